@@ -1,9 +1,13 @@
 import { chmodSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { EsbuildPlugin } from 'esbuild-loader';
 import webpack from 'webpack';
 
 const dist = join(import.meta.dirname, 'dist');
+
+// cron-parser would bring Luxon's other build along, as a second copy.
+const alias = { luxon$: createRequire(import.meta.url).resolve('luxon') };
 
 const cli = {
   name: 'cli',
@@ -11,7 +15,7 @@ const cli = {
   target: 'node20.19',
   entry: { 'run-workbook': './src/cli/main.ts', sandbox: './src/sandbox/worker.ts' },
   output: { path: dist, filename: '[name].cjs', chunkFilename: 'chunk-[name].cjs', clean: { keep: /^pane/ } },
-  resolve: { extensions: ['.ts', '.js'] },
+  resolve: { extensions: ['.ts', '.js'], alias },
   module: {
     rules: [
       { test: /\.ts$/, loader: 'esbuild-loader', options: { target: 'node20.19' } },
@@ -35,7 +39,7 @@ const pane = {
   target: ['web', 'es2022'],
   entry: { pane: './src/taskpane/main.tsx', icons: [16, 32, 64, 80].map((size) => `./assets/icons/icon-${size}.png`) },
   output: { path: join(dist, 'pane'), publicPath: '/', assetModuleFilename: 'icons/[base]', clean: true },
-  resolve: { extensions: ['.tsx', '.ts', '.js'] },
+  resolve: { extensions: ['.tsx', '.ts', '.js'], alias },
   module: {
     rules: [
       { test: /\.tsx?$/, loader: 'esbuild-loader', options: { target: 'es2022', jsx: 'automatic' } },

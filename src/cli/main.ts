@@ -1,3 +1,4 @@
+import './thread-pool';
 import { CommanderError } from 'commander';
 import { fileFault } from '../files/errors';
 import { Fault, messageOf } from '../model/problems';

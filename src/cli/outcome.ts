@@ -1,7 +1,8 @@
+import { hasFailed, isOver, type RunReport } from '../model/events';
 import type { Problem } from '../model/problems';
 import { problemLine } from './terminal/lines';
 
-export const EXIT = { success: 0, failed: 1, invalid: 2 } as const;
+export const EXIT = { success: 0, failed: 1, invalid: 2, waiting: 3 } as const;
 
 /** How a command ended. With --json, all but the exit code is printed as one document. */
 export interface Outcome {
@@ -9,6 +10,11 @@ export interface Outcome {
   problems?: Problem[];
   runs?: object[];
   [more: string]: unknown;
+}
+
+export function exitAfter(runs: RunReport[]): Outcome['exit'] {
+  if (runs.some(hasFailed)) return EXIT.failed;
+  return runs.every(isOver) ? EXIT.success : EXIT.waiting;
 }
 
 /** Prints each problem once, though several jobs may share it. */

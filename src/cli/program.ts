@@ -7,9 +7,12 @@ const collect = (value: string, earlier: string[] = []): string[] => [...earlier
 const envOption = () => new Option('--env <name>', 'lay .env.NAME over .env, with a history of its own');
 const jsonOption = () => new Option('--json', 'print one JSON document on standard output, and nothing else there');
 
+const varOption = () =>
+  new Option('--var <name=value>', "override a variable's value; may be repeated").argParser(collect);
+
 const withInputs = (command: Command): Command =>
   command
-    .option('--var <name=value>', "override a variable's value; may be repeated", collect)
+    .addOption(varOption())
     .addOption(envOption())
     .option('--at <time>', "set the run's clock, as in 2027-01-04 or 2027-01-04T09:30+09:00")
     .addOption(jsonOption());
@@ -20,8 +23,10 @@ Examples:
   run-workbook sales.xlsx --var minimum=500
   run-workbook sales.xlsx --dry-run
   run-workbook show sales.xlsx sales totals
+  run-workbook serve sales.xlsx
 
-Exit codes: 0 success, 1 a run failed or was cancelled, 2 the workbook or the call is invalid and nothing ran.`;
+Exit codes: 0 success, 1 a run failed or was cancelled, 2 the workbook or the call is invalid and nothing ran,
+3 a run is waiting for a file that is open.`;
 
 /** Each command's code is loaded when it is called, so that none pays for another's libraries. */
 export function createProgram(finish: (outcome: Outcome) => void): Command {
@@ -58,6 +63,7 @@ export function createProgram(finish: (outcome: Outcome) => void): Command {
     .option('--status <status>', 'only runs that ended so, as in failed', collect)
     .option('--folder <path>', 'only jobs in this folder, or in one inside it', collect)
     .option('--tag <word>', 'only jobs with this tag', collect)
+    .option('--schedule <name>', 'only what this schedule started, or missed')
     .option('--limit <count>', 'how many runs to list', '50')
     .addOption(envOption())
     .addOption(jsonOption())
@@ -83,6 +89,7 @@ export function createProgram(finish: (outcome: Outcome) => void): Command {
     .description('list the variables with the values that the next run starts from, or change a kept one')
     .argument('<file>')
     .option('--job <name>', "only this job's variables")
+    .option('--schedule <name>', "as this schedule's runs have them")
     .option('--set <name=value>', 'keep this value for the next run; may be repeated', collect)
     .option('--reset <name>', 'drop a kept value, so that the cell counts again; may be repeated', collect)
     .addOption(envOption())
@@ -90,16 +97,52 @@ export function createProgram(finish: (outcome: Outcome) => void): Command {
     .action(async (file, options) => finish(await (await import('./commands/vars')).vars(file, options)));
 
   program
+    .command('schedules')
+    .description('list the schedules in words, with their next times')
+    .argument('<file>')
+    .option('--next <count>', 'how many times to list for each', '3')
+    .option('--at <time>', 'list the times after this one, instead of after now')
+    .addOption(envOption())
+    .addOption(jsonOption())
+    .action(async (file, options) => finish(await (await import('./commands/schedules')).schedules(file, options)));
+
+  program
+    .command('due')
+    .description('run what the schedules have due, then exit; for cron or Task Scheduler')
+    .argument('<files...>')
+    .option('--at <time>', 'act as if it were this time')
+    .addOption(envOption())
+    .addOption(jsonOption())
+    .action(async (files, options) => finish(await (await import('./commands/due')).due(files, options)));
+
+  program
+    .command('backfill')
+    .description("run a schedule's slots over a past period, oldest first, and keep no values")
+    .argument('<file>')
+    .requiredOption('--schedule <name>', 'the schedule')
+    .requiredOption('--since <date>', 'the first day, or a time')
+    .requiredOption('--until <date>', 'the last day, or a time')
+    .option('--alone', 'trigger no dependent jobs')
+    .option('--dry-run', 'change nothing, and say what each write would do')
+    .addOption(varOption())
+    .addOption(envOption())
+    .addOption(jsonOption())
+    .action(async (file, options) => finish(await (await import('./commands/backfill')).backfill(file, options)));
+
+  program
     .command('serve')
-    .description('start the companion: the task pane for Excel, the same page for a browser, and the HTTP API')
-    .argument('[files...]', 'workbooks to work on without Excel')
+    .description('start the companion: the scheduler, the task pane for Excel or a browser, and the HTTP API')
+    .argument('[files...]', 'workbooks whose schedules to run, now and whenever it is started again')
     .option('--port <number>', 'where to listen, on this computer only')
+    .option('--forget', 'stop running the schedules of these workbooks, and exit')
+    .addOption(envOption())
     .action(async (files, options) => finish(await (await import('./commands/serve')).serve(files, options)));
 
   program
     .command('install')
     .description('add the task pane to Excel, with a trusted certificate for https://localhost')
     .option('--port <number>', 'the port where Excel looks for the companion')
+    .option('--at-login', 'also start the companion now and at each login, so that schedules run by themselves')
     .action(async (options) => finish(await (await import('./commands/install')).install(options)));
 
   program
@@ -116,7 +159,7 @@ export function createProgram(finish: (outcome: Outcome) => void): Command {
   program
     .argument('[file]', 'the workbook to run')
     .option('--job <name>', 'the job to run; may be repeated', collect)
-    .addOption(new Option('--all', 'run every job that waits for no other').conflicts('job'))
+    .addOption(new Option('--all', 'run every job that waits for no other').conflicts(['job', 'schedule']))
     .addOption(
       new Option('--to <step>', 'run this step and all that it depends on').conflicts(['only', 'from', 'resume']),
     )
@@ -124,6 +167,7 @@ export function createProgram(finish: (outcome: Outcome) => void): Command {
     .addOption(
       new Option('--from <step>', 'run this step and all that depend on it, on earlier results').conflicts('resume'),
     )
+    .option('--schedule <name>', "run this schedule's job now, with its values and time zone")
     .option('--resume', 'run what the last failed run left undone')
     .addOption(
       new Option('--in-doubt <choice>', 'with --resume: what to do about an append that a crash left in doubt').choices(

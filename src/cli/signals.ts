@@ -1,5 +1,8 @@
 import { setMaxListeners } from 'node:events';
-import { Cancelled } from '../engine/timeout';
+import { Cancelled, Interrupted } from '../engine/timeout';
+
+/** Well within the ten seconds that Docker gives a container to stop. */
+const GRACE_MS = 5000;
 
 /** The first Ctrl-C stops the runs in good order. A second one ends the process, as it would any other. */
 export function cancelOnSignals(): AbortSignal {
@@ -7,4 +10,15 @@ export function cancelOnSignals(): AbortSignal {
   setMaxListeners(0);
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => controller.abort(new Cancelled()));
   return controller.signal;
+}
+
+/** For runs that nobody is watching: at a signal nothing new starts, and what is running gets a moment to finish. */
+export function drainOnSignals(): Record<'stop' | 'drain' | 'cancel', AbortSignal> {
+  const [stop, drain, cancel] = [cancelOnSignals(), new AbortController(), new AbortController()];
+  stop.addEventListener('abort', () => {
+    drain.abort(new Interrupted('The process was told to stop. The next due or serve runs it.'));
+    const reason = new Interrupted('The process was told to stop, and the run did not end in time.');
+    setTimeout(() => cancel.abort(reason), GRACE_MS).unref();
+  });
+  return { stop, drain: drain.signal, cancel: cancel.signal };
 }

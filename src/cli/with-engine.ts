@@ -1,7 +1,9 @@
 import { Engine } from '../engine/engine';
+import { inputsOf } from '../engine/jobs/scheduled';
 import { openProject } from '../engine/project';
 import { Fault } from '../model/problems';
 import { string } from '../model/value';
+import type { Store } from '../store/store';
 import type { Outcome } from './outcome';
 import { withStore } from './with-store';
 
@@ -9,6 +11,8 @@ export interface EngineOptions {
   var?: string[];
   env?: string;
   at?: string;
+  schedule?: string;
+  isBackfill?: boolean;
   json?: boolean;
 }
 
@@ -21,7 +25,7 @@ export function parseAssignment(option: string, text: string): [name: string, va
 export function withEngine(
   file: string,
   options: EngineOptions,
-  work: (engine: Engine) => Promise<Outcome>,
+  work: (engine: Engine, store: Store) => Promise<Outcome>,
 ): Promise<Outcome> {
   const request = {
     env: options.env,
@@ -31,9 +35,12 @@ export function withEngine(
     ),
   };
   return withStore(async (store) => {
-    const engine = await Engine.open(await openProject(file, options.env, store), request, store);
+    const project = await openProject(file, options.env, store);
+    const scheduled =
+      options.schedule === undefined ? {} : await inputsOf(project, options.schedule, options.isBackfill);
+    const engine = await Engine.open(project, { ...request, ...scheduled }, store);
     try {
-      return await work(engine);
+      return await work(engine, store);
     } finally {
       engine.close();
     }

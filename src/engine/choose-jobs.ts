@@ -27,7 +27,11 @@ function candidates(
   if (enabled.length === 0) throw new Fault('every job is disabled. Enable one in the Jobs sheet.');
   const having = enabled.filter(({ steps }) => steps.some(({ name }) => name === part?.step));
   if (having.length > 0) return [having, `several jobs have a step "${part?.step}"`];
-  const failed = resume ? enabled.filter(({ name }) => resumableRun(name, state.progress)) : [];
+  const failed = resume
+    ? enabled.filter(
+        ({ name }) => resumableRun(name, state.progress) || state.queue.jobsThatAre('waiting').includes(name),
+      )
+    : [];
   // A job that a step called is resumed by that step.
   const uncalled = failed.filter(
     (job) => !failed.some((other) => other !== job && jobsStartedBy(definitions, [other], false).has(job)),

@@ -8,6 +8,7 @@ import type { Variables } from '../model/variables/variables';
 import { type Kept, ownerOf } from '../store/kept';
 import type { Engine } from './engine';
 import { keptSlots } from './jobs/keeping';
+import { keptUnder } from './jobs/scheduled';
 
 export interface JobVariable {
   job: string;
@@ -23,7 +24,7 @@ export const variablesIn = (engine: Engine, jobs: string[]): JobVariable[] =>
 
 /** Keeps a value, or with none drops the kept one. Whoever does that takes over from a run that has yet to keep its own. */
 export function changeKept(engine: Engine, all: JobVariable[], name: string, text: string | undefined): void {
-  const { kept, progress, queue } = engine.project.state;
+  const { progress, queue, ...state } = engine.project.state;
   const named = all.filter(({ slot }) => slotName(slot) === name);
   if (named.length === 0)
     throw new Fault(
@@ -49,15 +50,17 @@ export function changeKept(engine: Engine, all: JobVariable[], name: string, tex
     );
   for (const { job, slot, variables } of keeping) {
     if (queue.busyJobs().includes(job))
-      throw new Fault(`the job "${job}" is running, and would overwrite this. Try again once it has ended.`);
+      throw new Fault(`the job "${job}" is running or waiting, and would overwrite this. Try again once it has ended.`);
     const value = text === undefined ? undefined : variables.typed(slot, string(text));
     if (value === null) throw new Fault(`an empty value is never kept. To go back to the cell, use --reset ${name}.`);
     if (value && variables.isHidden(slot, value))
       throw new Fault(`the value for "${name}" holds a secret, which is never stored. Put it in .env.`);
+    const kept = keptUnder(engine.request.schedule, variables.catalog, state.kept);
     if (value) kept.set(job, slot, value);
     else kept.drop(job, slot);
     const owing = progress.owingRun(job);
-    if (owing && keepOf(slot) === 'success') progress.settle(owing.id);
+    const isOwed = owing && keptUnder(owing.cause.schedule, variables.catalog, state.kept).schedule === kept.schedule;
+    if (isOwed && keepOf(slot) === 'success') progress.settle(owing.id);
   }
 }
 
@@ -75,7 +78,13 @@ export function listed({ job, slot, variables }: JobVariable, warn: (problem: Pr
     job: slot.scope === 'global' ? null : job,
     name: slotName(slot),
     value: variables.shown(slot, value ?? null),
-    source: variables.inputs.kept.has(slot) ? 'kept' : value === undefined ? 'step' : 'cell',
+    source: variables.isGiven(slot)
+      ? 'schedule'
+      : variables.inputs.kept.has(slot)
+        ? 'kept'
+        : value === undefined
+          ? 'step'
+          : 'cell',
     keep: keepOf(slot),
     cell: (slot.start ?? slot.rows[0])?.cell ?? null,
   };

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { parse } from 'dotenv';
+import { SystemZone, type Zone } from 'luxon';
 import { withFile } from '../files/errors';
 import { type LocalFile, localFile } from '../files/find';
 import { readText } from '../files/read';
+import { chooseZone } from '../model/clock';
 import { Fault } from '../model/problems';
 
 export type Environment = Record<string, string | undefined>;
@@ -28,3 +30,5 @@ export async function readEnvironment(folder: string, name: string | undefined):
   }
   return { ...values, ...(await readValues(named)), ...process.env };
 }
+
+export const zoneOf = (environment: Environment): Zone => chooseZone(environment, () => SystemZone.instance.name);

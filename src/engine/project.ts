@@ -18,13 +18,23 @@ export interface Project {
   problems: Problems;
   workbooks: Workbooks;
   state: State;
+  /** The definitions are those of the saved file, so any process can carry its runs on. */
+  isSaved: boolean;
 }
 
 export function projectOf(grids: Grid[], workbooks: Workbooks, stateOf: (definitions: Definitions) => State): Project {
   const problems = new Problems();
   const definitions = readDefinitions(grids, problems);
   const file = workbooks.own;
-  return { file, folder: dirname(file.path), definitions, problems, workbooks, state: stateOf(definitions) };
+  return {
+    file,
+    folder: dirname(file.path),
+    definitions,
+    problems,
+    workbooks,
+    state: stateOf(definitions),
+    isSaved: true,
+  };
 }
 
 export async function workbookFile(path: string): Promise<LocalFile> {
@@ -40,11 +50,19 @@ function identityOf(created: string, { jobs }: Definitions): string {
     .digest('hex');
 }
 
+/** The first error that stops every job, with its cell. */
+export function wideError({ problems }: Project): string | undefined {
+  const error = problems.list().find(({ severity, job }) => severity === 'error' && job === undefined);
+  return error && `${error.cell ? `${error.cell}: ` : ''}${error.message}`;
+}
+
 export async function openProject(path: string, env: string | undefined, store: Store): Promise<Project> {
   const file = await workbookFile(path);
   const workbooks = new FileWorkbooks(file, store);
   const { grids, created } = await (await workbooks.open(file)).definitions();
-  return projectOf(grids, workbooks, (definitions) =>
+  const project = projectOf(grids, workbooks, (definitions) =>
     store.state(file.path, identityOf(created, definitions), env ?? ''),
   );
+  project.state.schedules.follow(project.definitions, wideError(project));
+  return project;
 }

@@ -5,6 +5,9 @@ export const LONGEST_WAIT = 2 ** 31 - 1;
 
 export class Cancelled extends Error {}
 
+/** The process has to end, though nobody wants the run to. */
+export class Interrupted extends Cancelled {}
+
 const CANCEL_POLL_MS = 100;
 
 /** Runs `work` with a signal that follows `parent`. AbortSignal.any would leave something behind for each round of a loop. */

@@ -73,6 +73,7 @@ export function planSetup(sheetNames: string[], stem: string, choice: SetupChoic
     sheetTemplate('Steps', steps, prefix),
     sheetTemplate('Variables', variables, prefix),
     sheetTemplate('Jobs', jobs, prefix),
+    sheetTemplate('Schedules', [], prefix),
     ...Object.entries(sheets).map(([name, rows]) => dataSheet(name, rows)),
   ];
   return { edit: { newSheets, cells: [] }, files, flags };

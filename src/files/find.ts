@@ -1,4 +1,4 @@
-import { readdir, stat } from 'node:fs/promises';
+import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, relative, resolve } from 'node:path';
 import { Fault, nearest } from '../model/problems';
 import { unlessMissing, withFile } from './errors';
@@ -21,6 +21,11 @@ export function localFile(written: string, folder: string): LocalFile {
   return { path, label: inside === '' || inside.startsWith('..') || isAbsolute(inside) ? path : withSlashes(inside) };
 }
 
+export const realPathOf = ({ path }: LocalFile): Promise<string> => realpath(path).catch(() => path);
+
+export const isSameFile = async (one: LocalFile, other: LocalFile): Promise<boolean> =>
+  one.path === other.path || (await realPathOf(one)) === (await realPathOf(other));
+
 export async function existingFile(file: LocalFile): Promise<LocalFile> {
   const info = await withFile('read', file.label, () => stat(file.path).catch(unlessMissing));
   if (info?.isDirectory())
@@ -34,16 +39,28 @@ export async function existingFile(file: LocalFile): Promise<LocalFile> {
 /** Numbers in names sort by value, so that part2 comes before part10. */
 const sortKey = (path: string): string => path.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(20, '0'));
 
-/** The file that a path names, or those that match it, in order of name. Only `*` and `?` are wildcards. */
+/** The folder in which a pattern starts, and the rest of it. */
+export function splitPattern(written: string, folder: string): { root: string; pattern: string } {
+  const [, root = '', pattern = ''] = /^([^*?]*\/)?(.*)$/s.exec(withSlashes(written)) ?? [];
+  return { root: resolve(folder, root), pattern };
+}
+
+/** In order of name. Only `*` and `?` are wildcards. */
+export async function matchingFiles(written: string, folder: string): Promise<LocalFile[]> {
+  const { glob, escapePath } = await import('tinyglobby');
+  const { root, pattern } = splitPattern(written, folder);
+  const escaped = pattern.replace(/[^*?]+/g, (literal) => escapePath(literal));
+  const options = { cwd: root, absolute: true, caseSensitiveMatch: false, expandDirectories: false };
+  // Excel leaves ~$book.xlsx beside a workbook while it is open.
+  const paths = (await glob(escaped, options)).filter((path) => !basename(path).startsWith('~$'));
+  return paths.sort((a, b) => (sortKey(a) + a < sortKey(b) + b ? -1 : 1)).map((path) => localFile(path, folder));
+}
+
+/** The file that a path names, or those that match it. There must be one. */
 export async function findFiles(written: string, folder: string): Promise<LocalFile[]> {
   const file = localFile(written, folder);
   if (!/[*?]/.test(written)) return [await existingFile(file)];
-  const { glob, escapePath } = await import('tinyglobby');
-  const [, root = '', pattern = ''] = /^([^*?]*\/)?(.*)$/s.exec(withSlashes(written)) ?? [];
-  const escaped = pattern.replace(/[^*?]+/g, (literal) => escapePath(literal));
-  const options = { cwd: resolve(folder, root), absolute: true, caseSensitiveMatch: false, expandDirectories: false };
-  // Excel leaves ~$book.xlsx beside a workbook while it is open.
-  const paths = (await glob(escaped, options)).filter((path) => !basename(path).startsWith('~$'));
-  if (paths.length === 0) throw new Fault(`no file matches ${file.label}. Check the pattern; it starts at ${folder}.`);
-  return paths.sort((a, b) => (sortKey(a) + a < sortKey(b) + b ? -1 : 1)).map((path) => localFile(path, folder));
+  const files = await matchingFiles(written, folder);
+  if (files.length === 0) throw new Fault(`no file matches ${file.label}. Check the pattern; it starts at ${folder}.`);
+  return files;
 }

@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { Fault } from '../model/problems';
 import { codeOf, fileFault, withFile } from './errors';
 import type { LocalFile } from './find';
+import { heldByProgram } from './held';
 import { replaceFile } from './replace';
 
 export function refuseIfTaken(target: LocalFile): void {
@@ -25,6 +26,7 @@ export function moveTo(source: LocalFile, target: LocalFile, exclusively: (work:
     try {
       commit(() => renameSync(source.path, target.path));
     } catch (error) {
+      if (codeOf(error) === 'EBUSY') throw heldByProgram(source);
       if (codeOf(error) !== 'EXDEV') throw fileFault(error, 'write', `${target.label} from ${source.label}`);
       await moveAcrossDisks(source, target, commit);
     }

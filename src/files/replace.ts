@@ -1,26 +1,33 @@
-import { randomBytes } from 'node:crypto';
 import { constants, renameSync } from 'node:fs';
-import { access, mkdir, open, realpath, rm, rmdir, stat } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { access, mkdir, open, realpath, rmdir, stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { withDraft } from './drafts';
 import { unlessMissing, withFile } from './errors';
 import type { LocalFile } from './find';
+import { heldByProgram, isLockError } from './held';
 
 export type Content = AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>;
+
+/** Is handed the last step of a write, to make its own checks first. */
+export type Commit = (rename: () => void, draft: string) => Promise<void> | void;
 
 async function removeEmptyFolders(innermost: string, outermost: string): Promise<void> {
   for (let folder = innermost; folder.startsWith(outermost); folder = dirname(folder))
     await rmdir(folder).catch(() => {});
 }
 
-/**
- * Writes a file beside its target and renames it into place, so that it appears whole or not at all.
- * `commit` is handed that last step, to make its own checks first.
- */
+/** Has a rename outlast a power cut. Windows cannot, and journals it by itself. */
+async function syncFolder(folder: string): Promise<void> {
+  const handle = await open(folder, 'r');
+  await handle.sync().finally(() => handle.close());
+}
+
+/** Writes a file beside its target and renames it into place, so that it appears whole or not at all. */
 export function replaceFile(
   file: LocalFile,
   content: Content,
   signal?: AbortSignal,
-  commit: (rename: () => void) => void = (rename) => rename(),
+  commit: Commit = (rename) => rename(),
 ): Promise<void> {
   return withFile('write', file.label, async () => {
     const target = (await realpath(file.path).catch(unlessMissing)) ?? file.path;
@@ -28,9 +35,15 @@ export function replaceFile(
     // A rename would get round the read-only mark that someone put on the file.
     if (before) await access(target, constants.W_OK);
     const firstMade = await mkdir(dirname(target), { recursive: true });
-    const draft = join(dirname(target), `.${basename(target).slice(0, 40)}.${randomBytes(6).toString('hex')}.tmp`);
-    const handle = await open(draft, 'wx', before?.mode);
-    try {
+    const rename = (draft: string) => {
+      try {
+        renameSync(draft, target);
+      } catch (error) {
+        throw isLockError(error) ? heldByProgram({ path: target, label: file.label }) : error;
+      }
+    };
+    await withDraft(target, async (draft) => {
+      const handle = await open(draft, 'wx', before?.mode);
       try {
         if (before) {
           // Not every disk or user may; the file is then as any new one there.
@@ -46,12 +59,11 @@ export function replaceFile(
         await handle.close();
       }
       signal?.throwIfAborted();
-      commit(() => renameSync(draft, target));
-    } catch (error) {
-      await rm(draft, { force: true });
+      await commit(() => rename(draft), draft);
+    }).catch(async (error) => {
       if (firstMade) await removeEmptyFolders(dirname(target), firstMade);
       throw error;
-    }
-    await rm(draft, { force: true });
+    });
+    await syncFolder(dirname(target)).catch(() => {});
   });
 }

@@ -1,6 +1,6 @@
-import { statSync } from 'node:fs';
 import { Fault } from '../model/problems';
 import { findFiles, type LocalFile } from './find';
+import { versionOf } from './landing';
 
 /** The files that a step read or wrote, as they were then. */
 export interface Sighting {
@@ -9,10 +9,7 @@ export interface Sighting {
   stamps: string[];
 }
 
-function stampOf({ path }: LocalFile): string {
-  const info = statSync(path, { throwIfNoEntry: false });
-  return `${info?.size} ${info?.mtimeMs} ${path}`;
-}
+const stampOf = ({ path }: LocalFile): string => `${versionOf(path)} ${path}`;
 
 /** One step's view of local files. It remembers which ones the run has read, so that no other is archived as if it had. */
 export class Sightings {

@@ -1,5 +1,5 @@
 import { DateTime, FixedOffsetZone, IANAZone, Settings, type Zone } from 'luxon';
-import { Fault } from './problems';
+import { Fault, nearest } from './problems';
 import type { Scalar } from './value';
 
 // A job must give the same text on every machine, whatever its language.
@@ -12,6 +12,21 @@ function zoneNamed(name: string): Zone | undefined {
   if (/^(Etc\/)?(UTC|GMT)$/i.test(name)) return FixedOffsetZone.utcInstance;
   const zone = IANAZone.create(name);
   return zone.isValid ? zone : undefined;
+}
+
+/** An abbreviation will not do: EST has no summer time, and IST is three zones. */
+export function parseZone(text: string): Zone {
+  const name = text
+    .trim()
+    .replace(/\s*\/\s*/g, '/')
+    .replaceAll(' ', '_');
+  const zone = /^(UTC|GMT)$|\//i.test(name) ? zoneNamed(name) : undefined;
+  if (zone) return zone;
+  const known = Intl.supportedValuesOf('timeZone');
+  const guess = known.find((each) => each.toLowerCase().endsWith(`/${name.toLowerCase()}`)) ?? nearest(name, known, 2);
+  throw new Fault(
+    `"${text}" is no time zone's name. ${guess ? `Did you mean ${guess}?` : 'Name a region and a city, as in America/New_York, or write UTC.'}`,
+  );
 }
 
 export function chooseZone(env: Readonly<Record<string, string | undefined>>, systemZone: () => string): Zone {
@@ -35,6 +50,8 @@ export function parseClock(text: string, zone: Zone): Clock {
 }
 
 export const clockText = (clock: Clock): string => clock.toFormat("yyyy-MM-dd'T'HH:mm:ssZZ");
+
+export const clockAt = (time: number, zone: Zone | string): Clock => DateTime.fromMillis(time, { zone });
 
 /** A run's clock, from the text in which it is stored. */
 export const clockIn = ({ clock, zone }: { clock: string; zone: string }): Clock => DateTime.fromISO(clock, { zone });

@@ -1,10 +1,17 @@
+import type { Trigger } from './events';
 import type { Field } from './field';
 import type { After } from './jobs/after';
+import type { Schedule } from './schedules/schedule';
 import type { StepTypeName } from './step-types';
 import type { VariableType } from './variables/types';
 
 export const KEEPS = ['no', 'success', 'always'] as const;
 export type Keep = (typeof KEEPS)[number];
+
+export const CATCH_UPS = ['latest', 'all', 'none'] as const;
+export type CatchUp = (typeof CATCH_UPS)[number];
+
+export const OVERLAPS = ['queue', 'skip'] as const;
 
 /** A row that gives a variable, or one key of a block, its value. */
 export interface VariableRow {
@@ -56,6 +63,8 @@ export interface Job {
   folder: string | undefined;
   tags: string[];
   description: string | undefined;
+  /** As the Jobs sheet states it, if it does. */
+  trigger?: Trigger;
   after: After | undefined;
   /** In row order, those inside blocks too. */
   steps: Step[];
@@ -67,6 +76,7 @@ export interface Definitions {
   jobs: Map<string, Job>;
   /** From both sheets, in row order. */
   variables: VariableRow[];
+  schedules: Schedule[];
 }
 
 export const fieldsOf = (step: Step): Field[] => [

@@ -1,15 +1,16 @@
+import { count } from './problems';
 import type { Json } from './value';
 
 export const RUN_STATUSES = ['queued', 'running', 'waiting', 'success', 'failed', 'cancelled', 'interrupted'] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
-export type StepStatus = 'running' | 'success' | 'failed' | 'skipped' | 'reused' | 'cancelled' | 'not_run';
+export type StepStatus = 'running' | 'waiting' | 'success' | 'failed' | 'skipped' | 'reused' | 'cancelled' | 'not_run';
 
 export const TRIGGERS = ['MANUAL', 'SCHEDULE', 'DEPENDENCY'] as const;
 /** A debug run tries a step that is not saved yet. */
 export type Trigger = (typeof TRIGGERS)[number] | 'DEBUG';
 
-/** Only a full or resumed run keeps values and triggers other jobs. */
-export type RunKind = 'full' | 'resumed' | 'partial' | 'dry';
+/** Only a full or resumed run keeps values. Those and a backfill trigger other jobs. */
+export type RunKind = 'full' | 'resumed' | 'backfill' | 'partial' | 'dry';
 
 export const LOG_LEVELS = ['debug', 'info', 'warning', 'error'] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
@@ -45,14 +46,28 @@ export interface RunReport {
   kind: RunKind;
   /** The run whose run_job step started this one, and answers for how it ends. */
   calledBy: string | null;
+  /** The schedule that started it, or the first run of its chain. */
+  schedule: string | null;
   clock: string;
   zone: string;
   started: string;
   ms: number | null;
   /** The values that the run started with. */
   variables: Record<string, Json>;
+  /** Why it failed, or what it waits for. */
   error: string | null;
   steps: StepReport[];
+}
+
+/** Slots of a schedule that did not run. With a count of 0, it marks the moment from which on none did. */
+export interface MissedSlots {
+  schedule: string;
+  job: string;
+  first: string;
+  last: string;
+  /** Null if they were too many to count. */
+  count: number | null;
+  reason: string;
 }
 
 export interface LogEntry {
@@ -77,6 +92,8 @@ export const isOver = ({ status }: Pick<RunReport, 'status'>): boolean =>
 export const wentWell = (runs: RunReport[]): boolean =>
   runs.every(({ status, calledBy }) => status === 'success' || calledBy);
 
+export const hasFailed = (run: RunReport): boolean => isOver(run) && !wentWell([run]);
+
 export function duration(milliseconds: number | null): string {
   if (milliseconds === null) return '';
   if (milliseconds < 1000) return `${milliseconds} ms`;
@@ -85,3 +102,10 @@ export function duration(milliseconds: number | null): string {
 }
 
 export type RunListener = (event: RunEvent) => void;
+
+export function missedInWords({ first, last, count: slots, reason }: MissedSlots): string {
+  const [from, to] = [first, last].map((time) => time.slice(0, 19).replace('T', ' ').replace(/:00$/, ''));
+  const why = reason.replace(/\.?$/, '.');
+  if (slots === 0) return `stopped at ${from}, as ${why}`;
+  return `missed ${slots === 1 ? from : `${slots === null ? 'the slots' : count(slots, 'slot')} from ${from} to ${to}`}, as ${why}`;
+}

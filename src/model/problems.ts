@@ -40,6 +40,11 @@ export class Problems {
     return new Problems(this.found, job);
   }
 
+  /** A list of its own, which starts with these. */
+  copy(): Problems {
+    return new Problems(new Map(this.found), this.job);
+  }
+
   error(cell: string | null, message: string): void {
     this.add({ cell, severity: 'error', message, job: this.job });
   }

@@ -1,4 +1,4 @@
-import { type Json, scalarsOf, type Value } from './value';
+import { type Json, scalarsOf, string, type Value } from './value';
 
 export const MASK = '********';
 
@@ -115,4 +115,13 @@ export class Secrets {
     if (typeof json === 'string') return this.mask(json);
     return Object.fromEntries(Object.entries(json).map(([key, item]) => [key, this.maskJson(item)]));
   }
+}
+
+/** A cell's text without a password that is typed in it. */
+export function withoutLogins(text: string): string {
+  if (!text.includes('://')) return text;
+  const secrets = new Secrets();
+  // A token in the password's place is no secret.
+  secrets.notice(string(text.replace(/:(\{!|\$\{)[^}]*\}@/g, '@')), false);
+  return secrets.mask(text);
 }

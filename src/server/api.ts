@@ -2,13 +2,13 @@ import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import manifest from '../../package.json';
 import { attachRequest } from '../model/api/requests';
-import type { Shelf } from './books/shelf';
 import { withToken } from './guards';
 import { bodyOf, Refusal } from './refusal';
 import type { OfWorkbook } from './routes/context';
 import { editRoutes } from './routes/edits';
 import { resultRoutes } from './routes/results';
 import { runRoutes } from './routes/runs';
+import { scheduleRoutes } from './routes/schedules';
 import { variableRoutes } from './routes/variables';
 import { workbookRoutes } from './routes/workbook';
 
@@ -22,14 +22,15 @@ function refuseLargeBody(): never {
 }
 
 /** All under /api. docs/api.md describes it. */
-export function api(token: string, shelf: Shelf, services: Omit<OfWorkbook['Variables'], 'book' | 'env'>) {
+export function api(token: string, services: Omit<OfWorkbook['Variables'], 'book' | 'env'>) {
+  const { shelf } = services;
   const ofWorkbook = new Hono<OfWorkbook>().use((context, next) => {
     context.set('book', shelf.find(context.req.param('workbook') ?? ''));
     context.set('env', context.req.query('env') || undefined);
-    for (const name of ['store', 'runner', 'previews'] as const) context.set(name, services[name]);
+    for (const name of ['store', 'shelf', 'runner', 'previews'] as const) context.set(name, services[name]);
     return next();
   });
-  for (const routes of [workbookRoutes, runRoutes, resultRoutes, variableRoutes, editRoutes])
+  for (const routes of [workbookRoutes, runRoutes, resultRoutes, variableRoutes, scheduleRoutes, editRoutes])
     ofWorkbook.route('/', routes);
   return new Hono()
     .use(withToken(token), bodyLimit({ maxSize: LARGEST_BODY_MB * 2 ** 20, onError: refuseLargeBody }))

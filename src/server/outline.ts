@@ -4,18 +4,8 @@ import { type StepDraft, type StepRow, stepRows } from '../model/edits';
 import { Editor } from '../model/edits/editor';
 import { calledBy } from '../model/jobs/job-graph';
 import type { Plan } from '../model/plan/plan';
-import { isSecretName, MASK, Secrets } from '../model/secrets';
+import { isSecretName, MASK, withoutLogins } from '../model/secrets';
 import type { Grid } from '../model/sheets/grid';
-import { string } from '../model/value';
-
-/** A cell's text without a password that is typed in it. */
-export function withoutLogins(text: string): string {
-  if (!text.includes('://')) return text;
-  const secrets = new Secrets();
-  // A token in the password's place is no secret.
-  secrets.notice(string(text.replace(/:(\{!|\$\{)[^}]*\}@/g, '@')), false);
-  return secrets.mask(text);
-}
 
 /** A variable's cell, unless a secret is typed in it. */
 export function shownValue(text: string, name: string, key = '', type = ''): string {

@@ -32,7 +32,7 @@ export interface Paging {
 }
 
 export async function openResult(store: Store, { run, rows }: Stored): Promise<Opened> {
-  const database = await Database.open(run.zone, store.scratch);
+  const database = new Database(run.zone, store.scratch);
   try {
     const tables = database.tables();
     return { tables, table: await new Result(rows, tables).table(), close: () => database.close() };

@@ -1,11 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JobChoice } from '../engine/choose-jobs';
-import type { Request, RunOptions } from '../engine/engine';
+import type { Engine, RunOptions } from '../engine/engine';
 import { concerns, prepare } from '../engine/prepare';
+import type { LocalFile } from '../files/find';
 import type { WorkbookInfo } from '../model/api/replies';
 import type { RunListener } from '../model/events';
+import { type Period, slotsOver } from '../model/schedules/period';
+import { namedSchedule } from '../model/schedules/schedule';
 import type { Grid } from '../model/sheets/grid';
-import type { Book } from './books/book';
+import { backfill } from '../scheduler/backfill';
+import type { Asked, Book } from './books/book';
 import { Refusal } from './refusal';
 
 const OBSTACLES: Record<WorkbookInfo['standing'], string | undefined> = {
@@ -22,9 +26,26 @@ export function refuseUnlessReady(book: Book): void {
 
 export interface Wish {
   grids: Grid[];
-  request: Partial<Request>;
+  request: Asked;
   choice: JobChoice;
   options: RunOptions;
+  /** The request's schedule is to be backfilled over it. */
+  period?: Period;
+}
+
+async function orderFor(engine: Engine, { request, choice, options, period }: Wish) {
+  const prepared = await prepare(engine, choice, options);
+  const [order] = prepared.orders ?? [];
+  if (!order)
+    throw new Refusal(
+      422,
+      prepared.problems.filter((each) => each.severity === 'error' && concerns(prepared, each)),
+    );
+  if (order.isWaiting)
+    throw new Refusal(409, 'the job has a run that is waiting for a file. It goes on by itself once that is free.');
+  const clocks =
+    period && slotsOver(namedSchedule(engine.project.definitions, request.schedule ?? ''), engine.zone, period);
+  return { order, clocks };
 }
 
 /** Has runs go on after the call that started them has been answered. */
@@ -33,32 +54,24 @@ export class Runner {
 
   constructor(
     private readonly cancel: AbortSignal,
-    private readonly listener: (book: Book) => RunListener,
+    private readonly listener: (file: LocalFile) => RunListener,
     private readonly onFault: (error: unknown) => void,
   ) {}
 
-  /** Gives the run's id, once the history has it. */
-  async start(book: Book, { grids, request, choice, options }: Wish): Promise<string> {
+  /** Gives the run's id, once the history has it. Of a backfill, that is the first. */
+  async start(book: Book, wish: Wish): Promise<string> {
     refuseUnlessReady(book);
-    const engine = await book.engine(grids, request);
-    const prepared = await prepare(engine, choice, options).catch((error) => {
+    const { grids, request, period } = wish;
+    const engine = await book.engine(grids, { ...request, isBackfill: Boolean(period) }, await book.hasSaved(grids));
+    const { order, clocks } = await orderFor(engine, wish).catch((error) => {
       engine.close();
       throw error;
     });
-    const [order] = prepared.orders ?? [];
-    if (!order) {
-      engine.close();
-      throw new Refusal(
-        422,
-        prepared.problems.filter((each) => each.severity === 'error' && concerns(prepared, each)),
-      );
-    }
-    const report = this.listener(book);
-    const listener: RunListener = (event) => {
-      report(event);
-      book.news.emit('news');
-    };
-    const running = engine.run([order], listener, this.cancel).finally(() => engine.close());
+    const listener = this.listener(book.file);
+    const work = clocks
+      ? backfill(engine, order, clocks, listener, this.cancel)
+      : engine.run([order], listener, this.cancel);
+    const running = work.finally(() => engine.close());
     const ended = running
       .then(() => book.recognise())
       .catch(this.onFault)

@@ -54,7 +54,7 @@ export async function startCompanion(
   const app = new Hono()
     .onError(replyToError)
     .use(ownOriginOnly(scheme))
-    .route('/api', api(userToken(store.home), shelf, { store, runner, previews }))
+    .route('/api', api(userToken(store.home), { store, shelf, runner, previews }))
     .route('/', paneFiles())
     .all('*', ({ req }) => {
       throw new Refusal(404, `there is no ${req.method} ${req.path}. See docs/api.md.`);

@@ -1,3 +1,5 @@
+import type { LocalFile } from '../files/find';
+import type { Landing } from '../files/landing';
 import type { Sightings } from '../files/sightings';
 import type { Changes, LogLevel } from '../model/events';
 import { Fault } from '../model/problems';
@@ -27,6 +29,16 @@ export interface OtherJobs {
   result(job: string, step: string): Given | undefined;
 }
 
+/** A table that a step has filled. */
+export interface SheetWrite {
+  file: LocalFile;
+  table: string;
+  to: string;
+  rows: Table;
+  /** Undefined if it is in the saved file. */
+  receipt: number | undefined;
+}
+
 /** All that a step may reach. */
 export interface StepContext {
   /** The step's own name. */
@@ -47,6 +59,9 @@ export interface StepContext {
   assign(work: () => Promise<Value>): Promise<Value>;
   /** Runs `work` while no other run-workbook process does the same. */
   exclusively(work: () => void): void;
+  /** Notes for good that appended rows are about to land. */
+  aboutToLand(landing: Landing): Promise<void>;
+  wroteSheet(write: SheetWrite): Promise<void>;
   /** Takes the secrets out of text that is to become a result. */
   mask(text: string): string;
   log(level: LogLevel, message: string): void;

@@ -4,7 +4,7 @@ import { createGzip } from 'node:zlib';
 import { withFile } from '../files/errors';
 import { type LocalFile, localFile } from '../files/find';
 import { isGzipped } from '../files/read';
-import { replaceFile } from '../files/replace';
+import { type Commit, replaceFile } from '../files/replace';
 import { count, Fault } from '../model/problems';
 import type { SettingsOf } from '../model/step-types';
 import type { FileFormat } from '../model/step-types/shared-settings';
@@ -48,8 +48,6 @@ async function hasRows(file: LocalFile, settings: Settings, context: StepContext
     (error) => !(error instanceof Fault && error.message.includes(' is empty: ')),
   );
 }
-
-type Commit = Parameters<typeof replaceFile>[3];
 
 const save = (file: LocalFile, bytes: AsyncIterable<Uint8Array>, { signal }: Tables, commit?: Commit) =>
   replaceFile(file, isGzipped(file) ? gzipped(bytes) : bytes, signal, commit);

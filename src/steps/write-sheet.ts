@@ -50,7 +50,8 @@ export const writeSheet: RunStep<'write_sheet'> = async ({ from, to, workbook: p
         context,
       );
     }
-    await workbook.apply(edit, rows, tables);
+    const receipt = await workbook.apply(edit, rows, tables);
+    await context.wroteSheet({ file, table: edit.name, to, rows, receipt });
     log('info', `wrote ${count(rows.rowCount, 'row')} to ${edit.sheet}!${areaText(edit.area)} in ${file.label}.`);
   });
   context.files.wrote(file);

@@ -1,4 +1,4 @@
-import type { LogEntry, RunEvent, RunReport, RunStatus, StepReport } from '../model/events';
+import { isOver, type LogEntry, type RunEvent, type RunReport, type RunStatus, type StepReport } from '../model/events';
 import { Fault } from '../model/problems';
 import type { JobPast } from '../model/variables/system';
 import { type RunRecord, selectRuns } from './run-record';
@@ -6,11 +6,13 @@ import { IS_OUTCOME, IS_UNFINISHED, OF_JOB, ofJob, type Scope } from './scope';
 
 type RunRow = Omit<RunReport, 'variables' | 'steps'> & { variables: string };
 
-const RUN_COLUMNS = 'id, job, status, trigger, kind, called_by AS calledBy, clock, zone, started, ms, variables, error';
+const RUN_COLUMNS =
+  'id, job, status, trigger, kind, called_by AS calledBy, schedule, clock, zone, started, ms, variables, error';
 
 export interface RunFilter {
   jobs?: string[];
   statuses?: RunStatus[];
+  schedule?: string;
   /** Only runs that began before this one. */
   before?: string;
 }
@@ -28,21 +30,30 @@ export class History {
     const { id, status, kind, clock, zone, started, ms, variables, error, steps } = event.run;
     sqlite.transaction(() => {
       sqlite.updateRun(id, { status, kind, clock, zone, started, ms, variables: JSON.stringify(variables), error });
-      if (event.type === 'run_started')
-        for (const [position, step] of steps.entries()) this.recordStep(id, position, step);
+      if (event.type === 'run_finished') return;
+      sqlite.run('DELETE FROM steps WHERE run = ?', id);
+      for (const [position, step] of steps.entries()) this.recordStep(id, position, step);
     });
   }
 
   /** Newest first. */
-  runs(limit: number, { jobs, statuses, before }: RunFilter = {}): RunReport[] {
+  runs(limit: number, { jobs, statuses, schedule, before }: RunFilter = {}): RunReport[] {
     const { sqlite, workbook, env } = this.scope;
     const among = (column: string, at: number) =>
       `(?${at} IS NULL OR ${column} IN (SELECT value FROM json_each(?${at})))`;
     return sqlite
       .all<RunRow>(
         `SELECT ${RUN_COLUMNS} FROM runs WHERE workbook = ?1 AND env = ?2 AND ${among('job', 3)} AND ${among('status', 4)}
-         AND number < coalesce((SELECT number FROM runs WHERE id = ?6), 1e18) ORDER BY number DESC LIMIT ?5`,
-        ...[workbook, env, JSON.stringify(jobs) ?? null, JSON.stringify(statuses) ?? null, limit, before ?? null],
+         AND (?7 IS NULL OR schedule = ?7) AND number < coalesce((SELECT number FROM runs WHERE id = ?6), 1e18) ORDER BY number DESC LIMIT ?5`,
+        ...[
+          workbook,
+          env,
+          JSON.stringify(jobs) ?? null,
+          JSON.stringify(statuses) ?? null,
+          limit,
+          before ?? null,
+          schedule ?? null,
+        ],
       )
       .map((row) => this.report(row));
   }
@@ -54,6 +65,12 @@ export class History {
     if (!row) throw new Fault(`this workbook has no run "${id}". run-workbook history lists its runs.`);
     if (another) throw new Fault(`several runs start with "${id}". Give more of the id.`);
     return this.report(row);
+  }
+
+  /** In the order in which they began. */
+  chainOf(id: string): RunReport[] {
+    const sql = `SELECT ${RUN_COLUMNS} FROM runs WHERE chain = (SELECT chain FROM runs WHERE id = ?) ORDER BY +number`;
+    return this.scope.sqlite.all<RunRow>(sql, id).map((row) => this.report(row));
   }
 
   /** The names of the jobs that have runs. It skips from one to the next, however many runs each has. */
@@ -72,9 +89,8 @@ export class History {
     const first = (rest: string) =>
       this.scope.sqlite.get<RunRow>(`SELECT ${RUN_COLUMNS} FROM runs ${rest} LIMIT 1`, ...ofJob(this.scope, job));
     const row =
-      first(
-        `INDEXED BY unfinished_runs WHERE ${counts} AND ${IS_UNFINISHED} ORDER BY status = 'running' DESC, number`,
-      ) ?? first(`WHERE ${counts} ORDER BY number DESC`);
+      first(`INDEXED BY unfinished_runs WHERE ${counts} AND ${IS_UNFINISHED} ORDER BY status = 'queued', number`) ??
+      first(`WHERE ${counts} ORDER BY number DESC`);
     return row && this.report(row);
   }
 
@@ -120,7 +136,7 @@ export class History {
       .map(({ report }): StepReport => JSON.parse(report))
       .map(
         (step): StepReport =>
-          step.status === 'running' && row.status === 'interrupted' ? { ...step, status: 'cancelled' } : step,
+          /running|waiting/.test(step.status) && isOver(row) ? { ...step, status: 'cancelled' } : step,
       );
     return { ...row, variables: JSON.parse(row.variables), steps };
   }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { cellText } from '../model/plan/signature';
 import { revive, serialize, type Value } from '../model/value';
-import { type Slot, slotName } from '../model/variables/catalog';
+import { keepOf, type Slot, slotName } from '../model/variables/catalog';
 import { OF_JOB, ofJob, type Scope } from './scope';
 
 export interface KeptValue {
@@ -17,13 +17,21 @@ export const ownerOf = (slot: Slot, job: string): string => (slot.scope === 'glo
 
 /** The values that variables carry from one run to the next. */
 export class Kept {
-  constructor(private readonly scope: Scope) {}
+  constructor(
+    private readonly scope: Scope,
+    /** The schedule whose own `success` values these are, or 0. */
+    readonly schedule = 0,
+  ) {}
+
+  ownedBy(schedule: number): Kept {
+    return new Kept(this.scope, schedule);
+  }
 
   /** Undefined too if the variable's cell has been edited since. */
   get(job: string, slot: Slot): KeptValue | undefined {
     const row = this.scope.sqlite.get<{ value: string; since: string }>(
-      `SELECT value, since FROM kept WHERE ${OF_JOB} AND name = ? AND cell = ?`,
-      ...[...ofJob(this.scope, ownerOf(slot, job)), slotName(slot), cellMark(slot)],
+      `SELECT value, since FROM kept WHERE ${OF_JOB} AND name = ? AND schedule = ? AND cell = ?`,
+      ...[...this.keyOf(job, slot), cellMark(slot)],
     );
     return row && { value: revive(row.value), since: row.since };
   }
@@ -35,6 +43,7 @@ export class Kept {
       env,
       job: ownerOf(slot, job),
       name: slotName(slot),
+      schedule: this.scheduleOf(slot),
       cell: cellMark(slot),
       value: serialize(value),
       since: new Date().toISOString(),
@@ -44,7 +53,7 @@ export class Kept {
   /** In every environment. The old name keeps its value too, as the edit may never be saved. */
   copy(job: string, from: Slot, to: Slot): void {
     this.scope.sqlite.run(
-      `INSERT OR REPLACE INTO kept SELECT workbook, env, job, ?, ?, value, since FROM kept
+      `INSERT OR REPLACE INTO kept SELECT workbook, env, job, ?, schedule, ?, value, since FROM kept
        WHERE workbook = ? AND job = ? AND name = ? AND cell = ?`,
       ...[slotName(to), cellMark(to), this.scope.workbook, ownerOf(from, job), slotName(from), cellMark(from)],
     );
@@ -56,7 +65,14 @@ export class Kept {
   }
 
   drop(job: string, slot: Slot): void {
-    const parameters = [...ofJob(this.scope, ownerOf(slot, job)), slotName(slot)];
-    this.scope.sqlite.run(`DELETE FROM kept WHERE ${OF_JOB} AND name = ?`, ...parameters);
+    this.scope.sqlite.run(`DELETE FROM kept WHERE ${OF_JOB} AND name = ? AND schedule = ?`, ...this.keyOf(job, slot));
+  }
+
+  private scheduleOf(slot: Slot): number {
+    return keepOf(slot) === 'success' ? this.schedule : 0;
+  }
+
+  private keyOf(job: string, slot: Slot) {
+    return [...ofJob(this.scope, ownerOf(slot, job)), slotName(slot), this.scheduleOf(slot)];
   }
 }

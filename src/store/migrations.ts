@@ -18,6 +18,7 @@ export const MIGRATIONS = [
     trigger TEXT NOT NULL,
     kind TEXT NOT NULL,
     called_by TEXT,
+    schedule TEXT,
     clock TEXT NOT NULL,
     zone TEXT NOT NULL,
     started TEXT NOT NULL,
@@ -32,14 +33,17 @@ export const MIGRATIONS = [
     outlasts_owner INTEGER NOT NULL,       -- another process runs it, if its own dies before it begins
     must_trigger INTEGER NOT NULL,         -- its dependents have yet to hear how it ended
     cancel_asked INTEGER NOT NULL DEFAULT 0,
-    appends INTEGER NOT NULL DEFAULT 0     -- appends that no kept value accounts for yet
+    appends INTEGER NOT NULL DEFAULT 0,    -- appends that no kept value accounts for yet
+    wait TEXT,                             -- what it waits for, or last did
+    bytes INTEGER                          -- the size of its results: null until measured, 0 once pruned
   );
   CREATE INDEX runs_of_workbook ON runs (workbook, env, number);
   CREATE INDEX runs_of_job ON runs (workbook, env, job, number);
   CREATE INDEX runs_of_chain ON runs (chain, job);
-  CREATE INDEX unfinished_runs ON runs (workbook, job) WHERE status IN ('queued', 'running');
+  CREATE INDEX unfinished_runs ON runs (workbook, job) WHERE status IN ('queued', 'running', 'waiting');
   CREATE INDEX untriggered_runs ON runs (workbook, env) WHERE must_trigger;
   CREATE INDEX owing_runs ON runs (workbook, env, job) WHERE appends > 0;
+  CREATE INDEX runs_with_results ON runs (number) WHERE bytes IS NOT 0;
   CREATE TABLE steps (
     run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
     position INTEGER NOT NULL,
@@ -72,10 +76,63 @@ export const MIGRATIONS = [
     env TEXT NOT NULL,
     job TEXT NOT NULL,                     -- empty for a global variable
     name TEXT NOT NULL,
+    schedule INTEGER NOT NULL,             -- 0 unless the value is one schedule's own
     cell TEXT NOT NULL,
     value TEXT NOT NULL,
     since TEXT NOT NULL,
-    PRIMARY KEY (workbook, env, job, name)
+    PRIMARY KEY (workbook, env, job, name, schedule)
   ) WITHOUT ROWID;
+  CREATE TABLE served (
+    workbook INTEGER NOT NULL REFERENCES workbooks,
+    env TEXT NOT NULL,
+    is_on INTEGER NOT NULL,
+    PRIMARY KEY (workbook, env)
+  ) WITHOUT ROWID;
+  CREATE TABLE schedules (
+    id INTEGER PRIMARY KEY,
+    workbook INTEGER NOT NULL REFERENCES workbooks,
+    env TEXT NOT NULL,
+    name TEXT NOT NULL,
+    job TEXT NOT NULL,
+    is_there INTEGER NOT NULL,             -- the saved file has its row
+    essence TEXT NOT NULL,
+    row_mark TEXT NOT NULL,
+    variables_mark TEXT NOT NULL,          -- the job's variables when the row last changed
+    looked INTEGER,                        -- its slots up to here are accounted for; null while it does not count
+    trouble TEXT                           -- what has kept it from being looked at since
+  );
+  CREATE INDEX schedules_of_workbook ON schedules (workbook, env);
+  CREATE TABLE slots (
+    schedule INTEGER NOT NULL REFERENCES schedules,
+    time INTEGER,                          -- null for a file
+    in_order INTEGER NOT NULL,             -- it waits for all that earlier slots have led to
+    run TEXT REFERENCES runs (id) ON DELETE CASCADE,  -- null until its turn has come
+    UNIQUE (schedule, time)
+  );
+  CREATE INDEX slot_of_run ON slots (run, schedule, time);
+  CREATE TABLE missed (
+    schedule INTEGER NOT NULL REFERENCES schedules,
+    first INTEGER NOT NULL,
+    last INTEGER NOT NULL,
+    count INTEGER,
+    zone TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    UNIQUE (schedule, first, count)
+  );
+  CREATE TABLE arrived (
+    schedule INTEGER NOT NULL REFERENCES schedules,
+    file TEXT NOT NULL,
+    version TEXT NOT NULL,
+    PRIMARY KEY (schedule, file)
+  ) WITHOUT ROWID;
+  CREATE TABLE companions (owner TEXT PRIMARY KEY) WITHOUT ROWID;
+  CREATE TABLE panes (path TEXT NOT NULL, owner TEXT NOT NULL, PRIMARY KEY (path, owner)) WITHOUT ROWID;
+  CREATE TABLE pane_writes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    table_name TEXT NOT NULL COLLATE NOCASE,
+    write TEXT NOT NULL
+  );
   `,
 ];

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
+import { removeDrafts } from '../files/drafts';
 import { messageOf } from '../model/problems';
 import type { Sqlite } from './sqlite';
 
@@ -23,7 +24,9 @@ function takeLock(folder: string): DatabaseSyncInstance | undefined {
  * however it ends. A process id would not do: after a restart, or in another container, it is someone else's.
  */
 export class Presence {
-  private readonly name = randomBytes(6).toString('hex');
+  /** Runs that this process still owns by the store, and no longer runs. */
+  readonly forsaken = new Set<string>();
+  readonly name = randomBytes(6).toString('hex');
   private lock: DatabaseSyncInstance | undefined;
 
   constructor(
@@ -52,8 +55,10 @@ export class Presence {
         if (!/^[\da-f]{12}$/.test(name)) return false;
         const lock = name === this.name ? undefined : takeLock(join(this.parent, name));
         lock?.close();
-        if (lock) rmSync(join(this.parent, name), { recursive: true, force: true });
-        return !lock;
+        if (!lock) return true;
+        removeDrafts(join(this.parent, name));
+        rmSync(join(this.parent, name), { recursive: true, force: true });
+        return false;
       }),
     );
   }

@@ -1,5 +1,6 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Landing } from '../files/landing';
 import type { Sighting } from '../files/sightings';
 import { revive, serialize, type Value } from '../model/value';
 import type { FileRows } from '../tables/result';
@@ -29,6 +30,8 @@ export interface Entry {
   /** Of a run_job step: the run that it started. */
   child?: string;
   sightings?: Sighting[];
+  /** Of an append that has started: what tells, after a crash, whether its rows got there. */
+  landing?: Landing;
 }
 
 export interface ProgressChange {
@@ -60,6 +63,12 @@ export class Progress {
     if (isDurable) sqlite.durably(work);
     else sqlite.transaction(work);
     for (const round of forget) rmSync(join(this.results, run, round), { recursive: true, force: true });
+  }
+
+  /** Makes these all that the run has finished. */
+  startFrom(run: string, entries: Entry[]): void {
+    this.scope.sqlite.run('DELETE FROM progress WHERE run = ?', run);
+    this.write(run, { entries, forget: [], appends: 0 });
   }
 
   entries(run: string): Entry[] {

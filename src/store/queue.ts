@@ -1,28 +1,10 @@
 import { serialize } from '../model/value';
 import type { Presence } from './presence';
-import { type Basis, type Cause, type RunRecord, selectRuns } from './run-record';
+import { cancelUncalled, reap } from './reap';
+import { type Basis, type Cause, type RunRecord, selectRuns, type Wait } from './run-record';
 import { IS_UNFINISHED, OF_JOB, ofJob, type Scope } from './scope';
-import type { Sqlite } from './sqlite';
 
 const NEXT_NUMBER = '(SELECT max(number) + 1 FROM runs)';
-
-/** Ends the runs whose process has died. One that another run triggered stays queued, for the next process to adopt. */
-export function reap(sqlite: Sqlite, presence: Presence): void {
-  sqlite.transaction(() => {
-    const isOrphan = `${IS_UNFINISHED} AND owner NOT IN (SELECT value FROM json_each(?))`;
-    const living = JSON.stringify(presence.sweep());
-    sqlite.run(
-      `UPDATE runs SET status = 'interrupted', error = 'The process ended before the run did.'
-       WHERE ${isOrphan} AND basis IS NOT NULL`,
-      living,
-    );
-    sqlite.run(
-      `UPDATE runs SET status = 'queued', owner = '', in_line = 0 WHERE ${isOrphan} AND outlasts_owner`,
-      living,
-    );
-    sqlite.run(`UPDATE runs SET status = 'cancelled', must_trigger = 0 WHERE ${isOrphan} AND owner <> ''`, living);
-  });
-}
 
 export type NewRun = Pick<RunRecord, 'id' | 'job' | 'trigger' | 'kind' | 'clock' | 'zone' | 'chain' | 'cause'> & {
   calledBy: string | undefined;
@@ -49,24 +31,30 @@ export class Queue {
       owner: this.presence.owner,
       cause: storable(cause),
       called_by: calledBy ?? null,
+      schedule: cause.schedule?.name ?? null,
       must_trigger: Number(triggers),
       outlasts_owner: Number(outlastsOwner),
     });
   }
 
-  /** Marks the run as running, if no other run of its job is, in any environment, and none has waited longer. */
-  takeTurn(id: string, job: string): boolean {
-    const { sqlite, workbook } = this.scope;
+  /**
+   * Marks the run as running, if no other run of its job is, in any environment, and none has waited longer.
+   * A run that is `waiting` keeps the turn within its own environment, and is given back if nobody is carrying it on.
+   */
+  takeTurn(id: string, job: string): boolean | RunRecord {
+    const { sqlite, workbook, env } = this.scope;
     return sqlite.transaction(() => {
       sqlite.run(`UPDATE runs SET in_line = 1, number = ${NEXT_NUMBER} WHERE id = ? AND NOT in_line`, id);
       const first = () =>
-        sqlite.get<{ id: string }>(
-          `SELECT id FROM runs INDEXED BY unfinished_runs WHERE workbook = ? AND job = ? AND ${IS_UNFINISHED} AND in_line
-           ORDER BY status = 'running' DESC, number LIMIT 1`,
-          ...[workbook, job],
-        )?.id;
-      if (first() !== id) reap(sqlite, this.presence);
-      if (first() !== id) return false;
+        sqlite.get<{ id: string; owner: string }>(
+          `SELECT id, owner FROM runs INDEXED BY unfinished_runs
+           WHERE workbook = ? AND job = ? AND ${IS_UNFINISHED} AND in_line AND (status <> 'waiting' OR env = ?)
+           ORDER BY status = 'running' DESC, status = 'waiting' DESC, number LIMIT 1`,
+          ...[workbook, job, env],
+        );
+      if (first()?.id !== id) reap(sqlite, this.presence);
+      const head = first();
+      if (head?.id !== id) return (head?.owner === '' && selectRuns(this.scope, 'id = ?', head.id)[0]) || false;
       sqlite.updateRun(id, { status: 'running' });
       return true;
     });
@@ -74,47 +62,74 @@ export class Queue {
 
   /** The history lists runs in the order in which they began. */
   begin(id: string, cause: Cause, basis: Basis): void {
-    const sql = `UPDATE runs SET number = ${NEXT_NUMBER}, cause = ?, basis = ? WHERE id = ?`;
-    this.scope.sqlite.run(sql, storable(cause), serialize(basis), id);
+    const sql = `UPDATE runs SET number = ${NEXT_NUMBER}, cause = ?, basis = ?, schedule = ? WHERE id = ?`;
+    this.scope.sqlite.run(sql, storable(cause), serialize(basis), cause.schedule?.name ?? null, id);
   }
 
-  /** Makes this process the owner of the queued runs that have none. */
-  adopt(): RunRecord[] {
-    const { sqlite, workbook, env } = this.scope;
-    return sqlite.transaction(() => {
-      const runs = selectRuns(
-        this.scope,
-        `workbook = ? AND +env = ? AND ${IS_UNFINISHED} AND owner = '' ORDER BY +number`,
-        workbook,
-        env,
-      );
-      for (const { id } of runs) sqlite.updateRun(id, { owner: this.presence.owner });
-      return runs;
-    });
+  /** The runs that no process has, those that are waiting first. A called one is left to its caller. */
+  leftOver(): RunRecord[] {
+    const { workbook, env } = this.scope;
+    const rest = `workbook = ? AND +env = ? AND ${IS_UNFINISHED} AND owner = '' AND called_by IS NULL`;
+    return selectRuns(this.scope, `${rest} ORDER BY status = 'waiting' DESC, +number`, workbook, env);
+  }
+
+  adopt(id: string): void {
+    this.presence.forsaken.delete(id);
+    this.scope.sqlite.updateRun(id, { owner: this.presence.owner });
+  }
+
+  /** Leaves a run that has not begun, or is waiting, to whichever process comes next. */
+  release(id: string): void {
+    this.scope.sqlite.run(
+      `UPDATE runs SET owner = '', outlasts_owner = 1, in_line = basis IS NOT NULL,
+       status = iif(basis IS NULL, 'queued', 'waiting') WHERE id = ?`,
+      id,
+    );
+  }
+
+  park(id: string, wait: Wait): void {
+    this.scope.sqlite.updateRun(id, { owner: '', in_line: 1, wait: serialize(wait) });
+  }
+
+  /** This process is done with the run. If its end could not be stored, as on a full disk, it counts as interrupted. */
+  letGo(id: string): void {
+    const sql = `SELECT 1 FROM runs WHERE id = ? AND ${IS_UNFINISHED} AND owner = ?`;
+    if (this.scope.sqlite.get(sql, id, this.presence.owner)) this.presence.forsaken.add(id);
   }
 
   has(id: string): boolean {
     return this.scope.sqlite.get(`SELECT 1 FROM runs WHERE id = ? AND status = 'queued'`, id) !== undefined;
   }
 
-  cancel(id: string): void {
-    this.scope.sqlite.updateRun(id, { status: 'cancelled', must_trigger: 0 });
+  cancel(id: string, reason: string | null = null): void {
+    this.scope.sqlite.updateRun(id, { status: 'cancelled', must_trigger: 0, error: reason });
+    this.cancelUncalled();
+  }
+
+  cancelUncalled(): void {
+    cancelUncalled(this.scope.sqlite);
   }
 
   /** Whichever process has the run stops it. */
   askToCancel(id: string): void {
     const { sqlite } = this.scope;
-    sqlite.updateRun(id, { cancel_asked: 1 });
-    if (sqlite.get(`SELECT 1 FROM runs WHERE id = ? AND status = 'queued' AND owner = ''`, id)) this.cancel(id);
+    sqlite.transaction(() => {
+      sqlite.updateRun(id, { cancel_asked: 1 });
+      if (sqlite.get(`SELECT 1 FROM runs WHERE id = ? AND ${IS_UNFINISHED} AND owner = ''`, id)) this.cancel(id);
+    });
   }
 
   isCancelAsked(id: string): boolean {
     return this.scope.sqlite.get('SELECT 1 FROM runs WHERE id = ? AND cancel_asked', id) !== undefined;
   }
 
-  /** The jobs that a living process is running, or is about to, and not dry. */
+  /** The jobs that a living process is running, or is about to, and not dry; and those with a run that is waiting. */
   busyJobs(): string[] {
-    return this.unfinishedJobs("kind <> 'dry' AND owner <> ''");
+    return this.unfinishedJobs("kind <> 'dry' AND (owner <> '' OR status = 'waiting')");
+  }
+
+  jobsThatAre(status: 'running' | 'waiting'): string[] {
+    return this.unfinishedJobs(`kind <> 'dry' AND status = '${status}'`);
   }
 
   /** The jobs with a run queued or running whose dependents will hear how it ends. */
@@ -151,6 +166,12 @@ export class Queue {
       ...ofJob(this.scope, job),
     );
     return latest;
+  }
+
+  /** The job's latest backfill for the date that `clock` has. */
+  backfillOf(job: string, clock: string): RunRecord | undefined {
+    const rest = `${OF_JOB} AND kind = 'backfill' AND NOT ${IS_UNFINISHED} AND substr(clock, 1, 10) = ? ORDER BY number DESC LIMIT 1`;
+    return selectRuns(this.scope, rest, ...ofJob(this.scope, job), clock.slice(0, 10))[0];
   }
 
   /** The dependent has fired on this run already. */

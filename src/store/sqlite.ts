@@ -46,9 +46,17 @@ export class Sqlite {
     this.run(`INSERT OR REPLACE INTO ${table} (${columns}) VALUES (${columns.map(() => '?')})`, ...Object.values(row));
   }
 
-  updateRun(id: string, change: Record<string, Parameter>): void {
+  update(table: string, id: string | number, change: Record<string, Parameter>): void {
     const columns = Object.keys(change).map((column) => `${column} = ?`);
-    this.run(`UPDATE runs SET ${columns} WHERE id = ?`, ...Object.values(change), id);
+    this.run(`UPDATE ${table} SET ${columns} WHERE id = ?`, ...Object.values(change), id);
+  }
+
+  updateRun(id: string, change: Record<string, Parameter>): void {
+    this.update('runs', id, change);
+  }
+
+  get isInTransaction(): boolean {
+    return this.database.isTransaction;
   }
 
   /** Other processes wait until `work` is done. */

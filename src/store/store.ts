@@ -2,15 +2,22 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { noteDraftsIn } from '../files/drafts';
 import { replaceFile } from '../files/replace';
 import { History } from './history';
 import { homeFolder } from './home';
 import { Kept } from './kept';
+import { Panes, PaneWrites } from './panes';
 import { Places } from './places';
 import { Presence } from './presence';
 import { Progress } from './progress';
-import { Queue, reap } from './queue';
+import { prune } from './prune';
+import { Queue } from './queue';
+import { reap } from './reap';
+import { Schedules } from './schedules';
 import { IS_UNFINISHED } from './scope';
+import { type Post, Served } from './served';
+import { Slots } from './slots';
 import { Sqlite } from './sqlite';
 
 const PREVIOUS_VERSIONS = 5;
@@ -21,13 +28,19 @@ export interface State {
   queue: Queue;
   progress: Progress;
   kept: Kept;
+  schedules: Schedules;
+  slots: Slots;
+  paneWrites: PaneWrites;
   /** All of `work` is stored, or none of it. */
   together<T>(work: () => T): T;
 }
 
 /** All that is remembered between runs, for every workbook of this user. */
 export class Store {
+  isOpen = true;
   readonly places: Places;
+  readonly served: Served;
+  readonly panes: Panes;
   private readonly sqlite: Sqlite;
   private readonly presence: Presence;
 
@@ -35,6 +48,9 @@ export class Store {
     this.sqlite = new Sqlite(join(home, 'state.sqlite'));
     this.presence = new Presence(this.sqlite, join(home, 'scratch'));
     this.places = new Places(this.sqlite);
+    this.served = new Served(this.sqlite, this.presence);
+    this.panes = new Panes(this.sqlite, this.presence);
+    noteDraftsIn(() => this.scratch);
     reap(this.sqlite, this.presence);
   }
 
@@ -51,7 +67,11 @@ export class Store {
     const known = identity === null && this.sqlite.get<{ id: number }>('SELECT id FROM workbooks WHERE path = ?', path);
     const workbook = known || this.sqlite.transaction(() => this.register(path, identity));
     const scope = { sqlite: this.sqlite, workbook: workbook.id, env };
+    const slots = new Slots(scope);
     return {
+      slots,
+      schedules: new Schedules(scope, slots),
+      paneWrites: new PaneWrites(scope),
       history: new History(scope),
       queue: new Queue(scope, this.presence),
       progress: new Progress(scope, join(this.home, 'results')),
@@ -75,14 +95,35 @@ export class Store {
     this.sqlite.transaction(work);
   }
 
+  /** Says whether `serve` is to run a workbook's schedules. Slots that pass while it is not to are not caught up on. */
+  serve(post: Post, isOn: boolean): void {
+    const { schedules, together } = this.state(post.path, null, post.env);
+    together(() => {
+      if (!isOn && this.served.isOn(post)) schedules.stopAll('the companion was told not to run it');
+      this.served.set(post, isOn);
+    });
+  }
+
+  hasPane(path: string): boolean {
+    return this.panes.has(path);
+  }
+
+  /** Removes old results and runs, unless that has been done lately. */
+  prune(): Promise<void> {
+    return prune(this.sqlite, this.home);
+  }
+
   /** Ends the runs whose process has died, and gives a mark that changes whenever anything is stored, by any process. */
   refresh(): string {
     const { sqlite, presence } = this;
-    if (sqlite.get(`SELECT 1 FROM runs WHERE ${IS_UNFINISHED} AND owner <> ''`)) reap(sqlite, presence);
+    const others = `SELECT 1 FROM (SELECT owner FROM runs WHERE ${IS_UNFINISHED} UNION ALL SELECT owner FROM panes)
+                    WHERE owner NOT IN ('', ?) LIMIT 1`;
+    if (presence.forsaken.size > 0 || sqlite.get(others, presence.name)) reap(sqlite, presence);
     return JSON.stringify(sqlite.get('SELECT data_version, total_changes() FROM pragma_data_version'));
   }
 
   close(): void {
+    this.isOpen = false;
     this.presence.leave();
     this.sqlite.close();
   }

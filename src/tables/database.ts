@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
@@ -6,34 +6,45 @@ import pLimit from 'p-limit';
 import { sqlString } from '../model/tokens/sql-renderer';
 import { Tables } from './tables';
 
-/** Each running query holds one of Node's four pool threads, and files and zlib need one too. */
-const inTurn = pLimit(3);
+/** Each running query holds one of Node's pool threads, and files and zlib need one too. */
+const MOST_QUERIES = Math.max(2, (Number(process.env.UV_THREADPOOL_SIZE) || 4) - 1);
+const inPool = pLimit(MOST_QUERIES);
 
 const memoryLimit = (): number => Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY) / 2;
 
-/** One run's DuckDB, and a private folder for what does not fit in memory. */
+/** One run's DuckDB, and a private folder for what does not fit in memory. Both are made when they are first needed. */
 export class Database {
   private names = 0;
   private readonly idle: DuckDBConnection[] = [];
+  /** One run must leave threads for the others. */
+  private readonly inTurn = pLimit(Math.min(3, MOST_QUERIES - 1));
+  private starting: Promise<DuckDBInstance> | undefined;
+  private instance: DuckDBInstance | undefined;
+  private folder: string | undefined;
 
-  private constructor(
-    private readonly instance: DuckDBInstance,
-    private readonly scratch: string,
+  constructor(
+    private readonly zone: string,
+    private readonly scratchParent = tmpdir(),
   ) {}
 
-  static async open(zone: string, scratchParent = tmpdir()): Promise<Database> {
-    mkdirSync(scratchParent, { recursive: true, mode: 0o700 });
-    const scratch = mkdtempSync(join(scratchParent, 'run-workbook-'));
+  private get scratch(): string {
+    this.folder ??= mkdtempSync(join(this.scratchParent, 'run-workbook-'));
+    return this.folder;
+  }
+
+  private async start(): Promise<DuckDBInstance> {
     const instance = await DuckDBInstance.create(':memory:', {
       autoinstall_known_extensions: 'false',
       autoload_known_extensions: 'false',
       memory_limit: `${Math.floor(memoryLimit() / 2 ** 20)}MiB`,
-      temp_directory: join(scratch, 'spill'),
+      temp_directory: join(this.scratch, 'spill'),
       max_temp_directory_size: '200GiB',
     });
-    const database = new Database(instance, scratch);
-    await database.tables().run(`SET GLOBAL ieee_floating_point_ops = false; SET GLOBAL TimeZone = ${sqlString(zone)}`);
-    return database;
+    this.instance = instance;
+    const connection = await instance.connect();
+    await connection.run(`SET GLOBAL ieee_floating_point_ops = false; SET GLOBAL TimeZone = ${sqlString(this.zone)}`);
+    this.idle.push(connection);
+    return instance;
   }
 
   /** A way in whose work stops when `signal` says so. */
@@ -50,8 +61,10 @@ export class Database {
   }
 
   withConnection<T>(signal: AbortSignal, work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
-    return inTurn(async () => {
-      const connection = this.idle.pop() ?? (await this.instance.connect());
+    return this.inTurn(inPool, async () => {
+      this.starting ??= this.start();
+      const instance = await this.starting;
+      const connection = this.idle.pop() ?? (await instance.connect());
       let repeating: NodeJS.Timeout | undefined;
       // An interrupt is lost on a query that has not started yet, so it is repeated until the query ends.
       const interrupt = () => {
@@ -67,12 +80,12 @@ export class Database {
         if (signal.aborted) connection.closeSync();
         else this.idle.push(connection);
       }
-    });
+    }) as Promise<T>;
   }
 
   close(): void {
     for (const connection of this.idle.splice(0)) connection.closeSync();
-    this.instance.closeSync();
-    rmSync(this.scratch, { recursive: true, force: true });
+    this.instance?.closeSync();
+    if (this.folder) rmSync(this.folder, { recursive: true, force: true });
   }
 }

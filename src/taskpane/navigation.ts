@@ -1,7 +1,7 @@
 import { createContext, useContext } from 'react';
 import type { JobOutline, Overview, StepOutline } from '../model/api/replies';
 
-export const TABS = ['jobs', 'variables', 'history', 'problems'] as const;
+export const TABS = ['jobs', 'schedules', 'variables', 'history', 'problems'] as const;
 export type Tab = (typeof TABS)[number];
 
 /** A step is found by its name, and by its row among those that share one. */
@@ -16,6 +16,8 @@ export type View =
   | { is: 'job form'; job?: string }
   | { is: 'step'; job: string; step?: StepRef; newJob?: Record<string, string> }
   | { is: 'result'; job: string; step: string; run?: string }
+  | { is: 'schedule'; schedule: string }
+  | { is: 'schedule form'; schedule?: string; job?: string }
   | { is: 'variable'; variable?: { job: string | null; name: string } }
   | { is: 'run'; run: string };
 

@@ -14,10 +14,19 @@ import { JobPage } from './views/jobs/job-page';
 import { Jobs } from './views/jobs/jobs';
 import { Problems } from './views/problems';
 import { ResultPage } from './views/results/result-page';
+import { ScheduleForm } from './views/schedules/schedule-form';
+import { SchedulePage } from './views/schedules/schedule-page';
+import { Schedules } from './views/schedules/schedules';
 import { VariableForm } from './views/variables/variable-form';
 import { Variables } from './views/variables/variables';
 
-const LABELS: Record<Tab, string> = { jobs: 'Jobs', variables: 'Variables', history: 'History', problems: 'Problems' };
+const LABELS: Record<Tab, string> = {
+  jobs: 'Jobs',
+  schedules: 'Schedules',
+  variables: 'Variables',
+  history: 'History',
+  problems: 'Problems',
+};
 
 function pageOf(view: View) {
   switch (view.is) {
@@ -31,6 +40,12 @@ function pageOf(view: View) {
       return <StepEditor {...view} />;
     case 'result':
       return <ResultPage {...view} />;
+    case 'schedules':
+      return <Schedules />;
+    case 'schedule':
+      return <SchedulePage name={view.schedule} />;
+    case 'schedule form':
+      return <ScheduleForm name={view.schedule} job={view.job} />;
     case 'variables':
       return <Variables />;
     case 'variable':

@@ -11,6 +11,7 @@ import type { Host } from './host';
 import { Failure } from './parts/messages';
 import { Stacks } from './stacks';
 import { CompanionGone, ExcelNotices, SignIn } from './views/notices';
+import { UnsavedNotice } from './views/schedules/notices';
 import { Standing } from './views/standing';
 import { Welcome } from './views/welcome';
 
@@ -85,6 +86,7 @@ export function Workbook({ id, host, chooser }: Props) {
           {link === 'lost' ? <CompanionGone /> : <Failure error={query.error ?? selectionError} />}
           <ExcelNotices />
           {pane && <Standing />}
+          {pane?.overview.hasDefinitions && <UnsavedNotice />}
         </div>
       </header>
       {pane && (pane.overview.hasDefinitions ? <Stacks ownSelection={ownSelection} /> : <Welcome />)}

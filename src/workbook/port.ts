@@ -1,4 +1,5 @@
 import type { LocalFile } from '../files/find';
+import type { Hold } from '../files/held';
 import type { Area } from '../model/address';
 import type { Cells } from '../tables/cells';
 import type { Table } from '../tables/table';
@@ -91,7 +92,8 @@ export interface Workbook {
 }
 
 export interface WritableWorkbook extends Workbook {
-  apply(edit: TableEdit, rows: Table, tables: Tables): Promise<void>;
+  /** Gives the write's receipt if it went into Excel, where the user has yet to save it. */
+  apply(edit: TableEdit, rows: Table, tables: Tables): Promise<number | undefined>;
 }
 
 /** The workbooks that a run can reach. */
@@ -99,6 +101,10 @@ export interface Workbooks {
   /** The one that is being run. */
   own: LocalFile;
   open(file: LocalFile): Promise<Workbook>;
+  /** The same as it is on the disk, even if Excel has it open. */
+  saved(file: LocalFile): Promise<Workbook>;
+  /** A write would still have to wait. */
+  isHeld(hold: Hold): boolean;
   /**
    * Runs `work` on the workbook as it is now, or on an empty one if it is missing or `fresh` is set.
    * If someone else saves meanwhile, `work` runs again on what they saved.

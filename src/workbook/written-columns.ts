@@ -39,10 +39,18 @@ export const UNFINISHED = { name: '', format: 'unfinished' };
 
 export function refuseUnfinished({ tables }: Layout, sheet: string, area: Area): void {
   const table = tables.find(
-    (each) => each.sheet === sheet && overlaps(each.area, area) && each.written.has(UNFINISHED.name),
+    (each) =>
+      each.sheet === sheet && overlaps(each.area, area) && each.written.get(UNFINISHED.name) === UNFINISHED.format,
   );
   if (table)
     throw new Fault(
       `the table ${table.name} at ${cellName(sheet, table.area.top, table.area.left)} lacks rows, as a write to it was cut short. Run the step that writes it again.`,
     );
 }
+
+/** Takes that entry's place once the rows are in, so that it shows later whether the user has saved them. */
+export const receiptEntry = (receipt: number) => ({ name: UNFINISHED.name, format: String(receipt) });
+
+/** The table has the write with this receipt, or a later one. */
+export const hasReceipt = ({ names }: Layout, { table, receipt }: { table: string; receipt: number }): boolean =>
+  Number(readWritten(names, table).get(UNFINISHED.name)) >= receipt;

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { readFile, realpath, stat } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { readFile, stat } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { unlessMissing, withFile } from '../files/errors';
-import { existingFile, type LocalFile } from '../files/find';
+import { existingFile, isSameFile, type LocalFile, realPathOf } from '../files/find';
+import { FileHeld, type Hold, heldByOffice } from '../files/held';
 import { isGzipped, readBytes } from '../files/read';
 import { type Content, replaceFile } from '../files/replace';
 import type { SheetEdit } from '../model/edits';
@@ -19,25 +19,13 @@ export interface Safeguards {
   keepPrevious(path: string, bytes: Buffer): Promise<unknown>;
   /** Runs `work` while no other run-workbook process does the same. */
   exclusively(work: () => void): void;
+  /** Excel has the workbook open, with a task pane. */
+  hasPane(path: string): boolean;
 }
 
 const MOST_ATTEMPTS = 5;
 
 class SavedMeanwhile extends Error {}
-
-/** The file that Excel or LibreOffice leaves beside a workbook while it has it open. */
-function refuseIfOpen(path: string, label: string): void {
-  const owner = [`~$${basename(path)}`, `.~lock.${basename(path)}#`].find((name) =>
-    existsSync(join(dirname(path), name)),
-  );
-  if (owner)
-    throw new Fault(
-      `${label} is open, and saving it there would undo this write. Close it and run again; if it is closed, delete ${owner} beside it.`,
-    );
-}
-
-const realPathOf = async (file: LocalFile): Promise<string> =>
-  (await realpath(file.path).catch(() => undefined)) ?? file.path;
 
 /** The Workbooks port on files. */
 export class FileWorkbooks implements Workbooks {
@@ -60,13 +48,24 @@ export class FileWorkbooks implements Workbooks {
     });
   }
 
-  private async load(file: LocalFile): Promise<FileWorkbook> {
-    const bytes = await (isGzipped(file) ? buffer(readBytes(file)) : readFile(file.path));
-    return FileWorkbook.open(bytes, file.label, await this.isOwn(file));
+  saved(file: LocalFile): Promise<FileWorkbook> {
+    return this.open(file);
   }
 
-  async isOwn(file: LocalFile): Promise<boolean> {
-    return file.path === this.own.path || (await realPathOf(file)) === (await realPathOf(this.own));
+  isHeld({ path }: Hold): boolean {
+    return this.holderOf({ path, label: path }) !== undefined;
+  }
+
+  private holderOf(file: LocalFile): FileHeld | undefined {
+    const { path, label } = file;
+    return this.safeguards.hasPane(path)
+      ? new FileHeld(`${label} is open in Excel, and saving it there would undo this write. Close it.`, { path })
+      : heldByOffice(file);
+  }
+
+  private async load(file: LocalFile): Promise<FileWorkbook> {
+    const bytes = await (isGzipped(file) ? buffer(readBytes(file)) : readFile(file.path));
+    return FileWorkbook.open(bytes, file.label, await isSameFile(file, this.own));
   }
 
   /** The definition sheets of the workbook that is being run, as they are saved now. */
@@ -95,6 +94,7 @@ export class FileWorkbooks implements Workbooks {
           // The version to go back to is the one from before this run's first write.
           await save(() => workbook.edited(edit, rows, tables), !this.kept.has(path), tables.signal);
           this.kept.add(path);
+          return undefined;
         },
       });
     });
@@ -122,9 +122,13 @@ export class FileWorkbooks implements Workbooks {
     if ((fresh || !before) && !/\.xlsx$/i.test(file.path))
       throw new Fault(`a new workbook's name must end in .xlsx, and ${file.label} does not. Rename it.`);
     const workbook = await FileWorkbook.open(before && !fresh ? before : await emptyWorkbook(), file.label, false);
+    const refuseIfOpen = () => {
+      const held = this.holderOf({ path, label: file.label });
+      if (held) throw new FileHeld(held.message, { path, mustClose: fresh });
+    };
     const commit = (rename: () => void) =>
       this.safeguards.exclusively(() => {
-        refuseIfOpen(path, file.label);
+        refuseIfOpen();
         const now = existsSync(path) ? readFileSync(path) : undefined;
         if (now && before ? !now.equals(before) : now !== before) throw new SavedMeanwhile();
         rename();
@@ -132,7 +136,7 @@ export class FileWorkbooks implements Workbooks {
       });
     const save = (render: () => Promise<Content>, keepsPrevious: boolean, signal?: AbortSignal) =>
       explainingDamage(file.label, async () => {
-        refuseIfOpen(path, file.label);
+        refuseIfOpen();
         const bytes = await render();
         if (before && keepsPrevious) await this.safeguards.keepPrevious(path, before);
         await replaceFile(file, bytes, signal, commit);

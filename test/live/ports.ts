@@ -17,7 +17,7 @@ const POINTS_PER_CHARACTER = 5.25;
 
 /** The two steps that use a port, with SQL for the rows to write and text for the rows read. */
 async function stepsOn(workbooks: Workbooks, folder: string) {
-  const database = await Database.open('UTC');
+  const database = new Database('UTC');
   onTestFinished(() => database.close());
   const context = (signal?: AbortSignal) => ({
     tables: database.tables(signal),

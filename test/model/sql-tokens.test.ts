@@ -5,7 +5,7 @@ import { Fault } from '../../src/model/problems';
 import { Database } from '../../src/tables/database';
 import { deskWith, sql, variable } from '../support/desk';
 
-const database = await Database.open('UTC');
+const database = new Database('UTC');
 afterAll(() => database.close());
 
 const scan = (text) => scanField({ cell: 'A1', value: { type: 'string', text } }, 'query');

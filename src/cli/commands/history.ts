@@ -5,7 +5,7 @@ import { duration, type LogEntry, RUN_STATUSES, type RunReport } from '../../mod
 import { parseChoice, parseCount, splitList } from '../../model/keywords';
 import { Fault, unknown } from '../../model/problems';
 import { EXIT, type Outcome } from '../outcome';
-import { logLine, runErrors, runHeading, runSummary, statusText, stepLines } from '../terminal/lines';
+import { logLine, missedLine, runErrors, runHeading, runSummary, statusText, stepLines } from '../terminal/lines';
 import { harmless, paint, table } from '../terminal/text';
 import { withStore } from '../with-store';
 
@@ -13,6 +13,7 @@ export interface HistoryOptions {
   env?: string;
   limit: string;
   job?: string[];
+  schedule?: string;
   status?: string[];
   folder?: string[];
   tag?: string[];
@@ -58,15 +59,21 @@ function jobsWanted(
 
 function listText(runs: RunReport[], isFiltered: boolean): string {
   if (runs.length === 0) return isFiltered ? 'No runs match.' : 'No runs yet.';
-  const rows = runs.map(({ id, job, status, trigger, kind, started, zone, ms }) => [
+  const rows = runs.map(({ id, job, status, trigger, kind, started, zone, ms, schedule, clock }) => [
     id,
     job,
     statusText(status),
     trigger.toLowerCase() + (kind === 'full' ? '' : `, ${kind}`),
     local(started, zone, 'yyyy-MM-dd HH:mm:ss'),
     duration(ms),
+    schedule === null ? '' : `${harmless(schedule)}, ${local(clock, zone, 'yyyy-MM-dd HH:mm:ss')}`,
   ]);
-  return table(['run', 'job', 'status', 'trigger', 'started', 'took'], rows, (column) => column === 5);
+  const header = ['run', 'job', 'status', 'trigger', 'started', 'took'];
+  return table(
+    runs.some(({ schedule }) => schedule) ? [...header, 'schedule'] : header,
+    rows,
+    (column) => column === 5,
+  );
 }
 
 function runText(run: RunReport, log: LogEntry[]): string {
@@ -82,7 +89,7 @@ function runText(run: RunReport, log: LogEntry[]): string {
 }
 
 export function history(file: string, id: string | undefined, options: HistoryOptions): Promise<Outcome> {
-  const { env, limit, json } = options;
+  const { env, limit, schedule, json } = options;
   return withStore(async (store) => {
     const { definitions, state } = await openProject(file, env, store);
     const { history } = state;
@@ -93,9 +100,17 @@ export function history(file: string, id: string | undefined, options: HistoryOp
         (job) => history.runs(1, { jobs: [job] }).length > 0,
       );
       const statuses = options.status?.flatMap(splitList).map((status) => parseChoice('status', status, RUN_STATUSES));
-      const runs = history.runs(parseCount(limit), { jobs, statuses });
-      if (!json) console.log(listText(runs, Boolean(jobs ?? statuses)));
-      return { exit: EXIT.success, runs };
+      const runs = history.runs(parseCount(limit), { jobs, statuses, schedule });
+      const missed = statuses ? [] : state.slots.missed(parseCount(limit), { jobs, schedule });
+      const notes = [
+        ...runs.flatMap(({ id, status, error }) =>
+          status === 'waiting' ? `${paint('bold', id)} is waiting: ${harmless(error ?? '')}` : [],
+        ),
+        ...missed.map(missedLine),
+      ];
+      if (!json)
+        console.log([listText(runs, Boolean(jobs ?? statuses ?? schedule)), notes.join('\n')].join('\n\n').trimEnd());
+      return { exit: EXIT.success, runs, missed };
     }
     const run = history.run(id);
     const log = history.log(run.id);

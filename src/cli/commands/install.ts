@@ -2,6 +2,7 @@ import { Fault } from '../../model/problems';
 import { companionPort, parsePort, portFile, USUAL_PORT } from '../../server/address';
 import { homeFolder } from '../../store/home';
 import { EXIT, type Outcome } from '../outcome';
+import { addLoginItem, loginState } from '../setup/login';
 import { manifestFile, userManifest } from '../setup/manifest';
 import { textIfPresent, writePrivately } from '../setup/private-files';
 import { thisPlatform } from '../setup/this-platform';
@@ -14,10 +15,10 @@ function choosePort(home: string, wanted: string | undefined): number {
   return port;
 }
 
-export async function install(options: { port?: string }): Promise<Outcome> {
+export async function install(options: { port?: string; atLogin?: boolean }): Promise<Outcome> {
   const home = homeFolder();
   const port = choosePort(home, options.port);
-  const { trustStore, catalog } = thisPlatform();
+  const { trustStore, catalog, login } = thisPlatform();
   const file = manifestFile(home);
   const [before, manifest] = [textIfPresent(file), userManifest(home, port)];
 
@@ -33,8 +34,19 @@ export async function install(options: { port?: string }): Promise<Outcome> {
 
   const isChanged = before !== undefined && before !== manifest;
   if (isChanged) console.log('The manifest has changed. If Excel keeps using the old one, clear the Office cache.');
+  const isAtLogin = options.atLogin || loginState(login, home) !== 'none';
+  if (isAtLogin) {
+    addLoginItem(login, home);
+    console.log(
+      `Started the companion with ${login.name}, which starts it at each login.${login.log ? ` Its log: ${login.log}` : ''}`,
+    );
+  }
   const restart = isChanged || certificate.isNew ? ' (restart it if it is running)' : '';
-  console.log(`\nNext:\n  1. Start the companion${restart}: run-workbook serve`);
+  console.log(
+    isAtLogin
+      ? "\nNext:\n  1. Give it a workbook's schedules, in the pane or with: run-workbook serve FILE"
+      : `\nNext:\n  1. Start the companion${restart}: run-workbook serve\n     To have it start at each login instead: run-workbook install --at-login`,
+  );
   console.log(
     catalog
       ? '  2. Restart Excel, and choose Home > Add-ins > Run Workbook.'

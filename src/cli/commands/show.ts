@@ -59,7 +59,7 @@ export function show(file: string, job: string, step: string, options: ShowOptio
     const project = await openProject(file, options.env, store);
     const found = storedResult(project.state, job, step, options.run);
     if (!found) throw whyNoResult(project, job, step, options.run && project.state.history.run(options.run).id);
-    const database = await Database.open(found.run.zone, store.scratch);
+    const database = new Database(found.run.zone, store.scratch);
     try {
       const tables = database.tables();
       const result = await new Result(found.rows, tables).table();

@@ -2,6 +2,7 @@ import { namedJob } from '../../engine/choose-jobs';
 import { changeKept, listed, variablesIn } from '../../engine/current-values';
 import type { ListedVariable } from '../../model/api/replies';
 import { stops } from '../../model/problems';
+import { chainOf } from '../../model/schedules/schedule';
 import { EXIT, type Outcome, printProblems } from '../outcome';
 import { harmless, table } from '../terminal/text';
 import { type EngineOptions, parseAssignment, withEngine } from '../with-engine';
@@ -28,14 +29,16 @@ function listText(list: ListedVariable[]): string {
 export function vars(file: string, options: VarsOptions): Promise<Outcome> {
   return withEngine(file, options, async (engine) => {
     const { definitions, state } = engine.project;
-    const jobs = options.job === undefined ? [...definitions.jobs.keys()] : [namedJob(definitions, options.job).name];
+    const { schedule } = engine.request;
+    const all = schedule ? chainOf(schedule, definitions) : [...definitions.jobs.values()];
+    const jobs = (options.job === undefined ? all : [namedJob(definitions, options.job)]).map(({ name }) => name);
     state.together(() => {
-      const all = variablesIn(engine, jobs);
-      for (const name of options.reset ?? []) changeKept(engine, all, name.trim().normalize(), undefined);
-      for (const text of options.set ?? []) changeKept(engine, all, ...parseAssignment('--set', text));
+      const before = variablesIn(engine, jobs);
+      for (const name of options.reset ?? []) changeKept(engine, before, name.trim().normalize(), undefined);
+      for (const text of options.set ?? []) changeKept(engine, before, ...parseAssignment('--set', text));
     });
-    const all = variablesIn(engine, jobs).map((each) => listed(each, (problem) => printProblems([problem])));
-    const variables = [...new Map(all.map((each) => [`${each.job} ${each.name}`, each])).values()];
+    const after = variablesIn(engine, jobs).map((each) => listed(each, (problem) => printProblems([problem])));
+    const variables = [...new Map(after.map((each) => [`${each.job} ${each.name}`, each])).values()];
     const problems = engine.project.problems
       .list()
       .filter((problem) => jobs.some((name) => stops(problem, name)))

@@ -7,6 +7,7 @@ import { companionPort } from '../../server/address';
 import { userToken } from '../../store/token';
 import { askCompanion } from './ask-companion';
 import { inspectCertificate } from './certificate';
+import { loginState } from './login';
 import { manifestFile, userManifest } from './manifest';
 import { textIfPresent } from './private-files';
 import { MissingProgram } from './system-program';
@@ -130,6 +131,17 @@ async function companion(home: string): Promise<Finding> {
   }
 }
 
+function atLogin(home: string): Finding {
+  const { login } = thisPlatform();
+  const state = loginState(login, home);
+  if (state === 'outdated') return fault(`${login.file} starts another Node or run-workbook than this one`, INSTALL);
+  return ok(
+    state === 'current'
+      ? `${login.name} starts the companion`
+      : 'not asked for, so schedules run only while you run serve or due',
+  );
+}
+
 /** The links between Excel and a run, each after those that it rests on. */
 export const CHECKS: Record<string, (home: string) => Finding | Promise<Finding>> = {
   Node: nodeVersion,
@@ -140,5 +152,6 @@ export const CHECKS: Record<string, (home: string) => Finding | Promise<Finding>
   Trust: trust,
   Manifest: manifest,
   Registration: registration,
+  'At login': atLogin,
   Companion: companion,
 };

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Authority } from './certificate';
 import type { Platform } from './platform';
 import { runTo, succeeds } from './system-program';
+import { systemdUnit } from './systemd';
 
 /** Every Chrome uses the older folder if it exists; newer ones otherwise make theirs among the user's data. */
 function chromeFolder(): string {
@@ -18,6 +19,7 @@ export function linux(): Platform {
   const store = ['-d', `sql:${folder}`];
   const trusts = ({ name }: Authority) => succeeds('certutil', ...store, '-L', '-n', name);
   return {
+    login: systemdUnit(),
     trustStore: {
       name: `the certificates of Chrome and Edge (${folder})`,
       trusts,

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { launchAgent } from './launchd';
 import type { Catalog, Platform, TrustStore } from './platform';
 import { textIfPresent, writePrivately } from './private-files';
 import { runTo, succeeds } from './system-program';
@@ -37,6 +38,7 @@ export function mac(): Platform {
   // macOS makes this folder when Excel first starts, and it is not ours to make.
   const container = join(library, 'Containers', 'com.microsoft.Excel');
   return {
+    login: launchAgent(),
     trustStore: loginKeychain(join(library, 'Keychains', 'login.keychain-db')),
     catalog: existsSync(container) ? wefFolder(join(container, 'Data', 'Documents', 'wef')) : undefined,
   };

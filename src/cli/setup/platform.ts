@@ -1,4 +1,5 @@
 import type { Authority } from './certificate';
+import type { LoginItem } from './login';
 
 /**
  * The user's own list of trusted authorities. office-addin-dev-certs has calls for this, but they act on
@@ -23,6 +24,7 @@ export interface Catalog {
 
 export interface Platform {
   trustStore: TrustStore;
+  login: LoginItem;
   /** Absent where there is no desktop Excel. */
   catalog?: Catalog;
 }

@@ -5,6 +5,7 @@ import type { Authority } from './certificate';
 import { ADD_IN_ID } from './manifest';
 import type { Platform } from './platform';
 import { runTo, succeeds } from './system-program';
+import { scheduledTask } from './task-scheduler';
 
 const KEY = 'HKCU\\SOFTWARE\\Microsoft\\Office\\16.0\\Wef\\Developer';
 
@@ -30,6 +31,7 @@ function lists(manifestFile: string): boolean {
 }
 
 export const windows = (): Platform => ({
+  login: scheduledTask(SYSTEM),
   trustStore: {
     name: 'your Trusted Root Certification Authorities',
     trusts,

@@ -1,5 +1,5 @@
-import type { LogEntry, RunReport, RunStatus, StepReport, StepStatus } from '../../model/events';
-import { duration } from '../../model/events';
+import type { LogEntry, MissedSlots, RunReport, RunStatus, StepReport, StepStatus } from '../../model/events';
+import { duration, isOver, missedInWords } from '../../model/events';
 import { count, listOf, type Problem } from '../../model/problems';
 import { harmless, pad, paint, type Style, widest } from './text';
 
@@ -9,6 +9,7 @@ const STYLES: Partial<Record<RunStatus | StepStatus, Style>> = {
   interrupted: 'red',
   cancelled: 'yellow',
   running: 'cyan',
+  waiting: 'yellow',
 };
 
 export const statusText = (status: RunStatus | StepStatus, width = 0): string =>
@@ -32,8 +33,13 @@ export function logLine({ level, step, message }: LogEntry): string {
     : `  ${paint('dim', text)}`;
 }
 
-export const runHeading = ({ job, id, kind, clock }: RunReport): string =>
-  `${paint('bold', job)} ${paint('dim', `${kind === 'full' ? '' : `${kind} `}run ${id}, clock ${clock}`)}`;
+export function runHeading({ job, id, kind, clock, schedule }: RunReport): string {
+  const under = schedule === null ? '' : `, schedule ${harmless(schedule)}`;
+  return `${paint('bold', job)} ${paint('dim', `${kind === 'full' ? '' : `${kind} `}run ${id}, clock ${clock}${under}`)}`;
+}
+
+export const missedLine = (missed: MissedSlots): string =>
+  `${paint('bold', harmless(missed.schedule))}: ${harmless(missedInWords(missed))}`;
 
 export function runSummary({ job, status, kind, ms, steps }: RunReport): string {
   const failed = steps.filter((step) => step.status === 'failed').length;
@@ -43,7 +49,7 @@ export function runSummary({ job, status, kind, ms, steps }: RunReport): string 
 
 /** The last word on several runs, lest a handler's success hide the failure before it. */
 export function chainSummary(runs: RunReport[]): string {
-  const parts = (['success', 'failed', 'cancelled'] as const).flatMap((status) => {
+  const parts = (['success', 'failed', 'interrupted', 'cancelled', 'waiting', 'queued'] as const).flatMap((status) => {
     const jobs = runs.filter((run) => run.status === status).map(({ job }) => job);
     if (jobs.length === 0) return [];
     if (status === 'success') return `${jobs.length} ${paint('green', 'succeeded')}`;
@@ -56,6 +62,10 @@ export function chainSummary(runs: RunReport[]): string {
 export const runErrors = (run: RunReport): string[] => [
   ...new Set([...run.steps, run].flatMap(({ error }) => error ?? [])),
 ];
+
+/** Why a run has failed, or what it waits for. */
+export const reasonLine = (run: RunReport, message: string): string =>
+  isOver(run) ? errorLine(message) : `${paint('yellow', 'waiting', process.stderr)} ${harmless(message)}`;
 
 export const errorLine = (message: string): string => `${paint('red', 'error', process.stderr)} ${harmless(message)}`;
 

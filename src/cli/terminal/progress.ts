@@ -1,5 +1,5 @@
 import type { RunListener, StepReport } from '../../model/events';
-import { errorLine, logLine, runErrors, runHeading, runSummary, stepLines } from './lines';
+import { logLine, reasonLine, runErrors, runHeading, runSummary, stepLines } from './lines';
 import { isTerminal, paint } from './text';
 
 interface Screen {
@@ -92,13 +92,13 @@ export async function showProgress(stream: NodeJS.WriteStream): Promise<RunListe
       }
       case 'run_finished': {
         const { run } = event;
-        for (const step of run.steps.filter(({ status }) => status === 'not_run'))
+        for (const step of run.steps.filter(({ status }) => status === 'not_run' && runs.has(run.id)))
           print(run.id, runs.get(run.id)?.line(step) ?? '');
         if (lastPrinted === run.id) screen.print(runSummary(run));
         else printHeading(null, runSummary(run));
         lastPrinted = null;
         runs.delete(run.id);
-        for (const error of runErrors(run)) console.error(errorLine(error));
+        for (const error of runErrors(run)) console.error(reasonLine(run, error));
       }
     }
   };

@@ -23,6 +23,7 @@ export function table(header: string[], rows: string[][], isRightAligned: (colum
   const widths = header.map((name, column) => widest([name, ...rows.map((row) => row[column] ?? '')]));
   const line = (cells: string[]) =>
     cells
+      .slice(0, header.length)
       .map((cell, column) => pad(cell, widths[column] ?? 0, isRightAligned(column)))
       .join('  ')
       .trimEnd();

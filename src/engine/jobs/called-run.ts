@@ -6,6 +6,7 @@ import type { RunRecord } from '../../store/run-record';
 import type { State } from '../../store/store';
 import { keptSlots, loadKept } from './keeping';
 import type { Order } from './order';
+import { keptUnder } from './scheduled';
 import { type Start, startOf } from './start';
 import { startResumed } from './start-resumed';
 
@@ -14,7 +15,7 @@ function isOvertaken(run: RunRecord, { catalog }: Plan, { kept, progress }: Stat
   if (catalog.slots().some((slot) => run.cause.overrides.has(slotName(slot)))) return false;
   const owing = progress.owingRun(run.job);
   if (owing) return owing.id !== run.id;
-  const now = loadKept(catalog, kept);
+  const now = loadKept(catalog, keptUnder(run.cause.schedule, catalog, kept));
   return keptSlots(catalog)
     .filter((slot) => keepOf(slot) === 'success')
     .map(slotId)
@@ -27,6 +28,7 @@ function isOvertaken(run: RunRecord, { catalog }: Plan, { kept, progress }: Stat
  */
 export function calledRun(earlier: string | undefined, plan: Plan, state: State): RunRecord | undefined {
   const first = earlier === undefined ? undefined : state.progress.run(earlier);
+  if (first?.status === 'waiting' || (first?.kind === 'backfill' && first.status === 'success')) return first;
   const run = first && state.history.lastResumption(first);
   return run && (run.status === 'success' || !isOvertaken(run, plan, state)) ? run : undefined;
 }

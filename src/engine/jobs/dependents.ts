@@ -5,7 +5,7 @@ import { dependentsOf, jobsStartedBy } from '../../model/jobs/job-graph';
 import { judge, type Verdict } from '../../model/jobs/triggers';
 import type { RunRecord } from '../../store/run-record';
 import type { Project } from '../project';
-import { newId, type Order } from './order';
+import { enqueue, newId, type Order } from './order';
 
 export type EndedRun = Pick<RunRecord, 'id' | 'job' | 'status' | 'clock' | 'zone' | 'error' | 'chain' | 'cause'>;
 
@@ -36,13 +36,15 @@ function orderFor(job: Job, ended: EndedRun, outcomes: EndedRun[]): Order {
 }
 
 /** The outcomes that the orders fire on are used up, so asking again gives none of them twice. */
-export function sequelOf(ended: EndedRun, { definitions, state: { queue } }: Project): Sequel {
+function sequelOf(ended: EndedRun, { definitions, state: { queue } }: Project): Sequel {
   const dependents = dependentsOf(definitions, ended.job).filter(({ name }) => !queue.isUsed(ended.id, name));
   const verdictOf = (job: Job, upcoming: string[]): Verdict<EndedRun> =>
     judge(job.after as After, ended, {
       hasRunInChain: queue.hasRunInChain(ended.chain, job.name),
       unused: (upstream) => {
-        const run = queue.latestOutcome(upstream);
+        const run = ended.cause.schedule?.isBackfill
+          ? queue.backfillOf(upstream, ended.clock)
+          : queue.latestOutcome(upstream);
         // Rather than pair with what an earlier chain left over, wait for the run that is on its way.
         const isOutdated = run?.chain !== ended.chain && upcoming.includes(upstream);
         return run && !isOutdated && !queue.isUsed(run.id, job.name) ? run : undefined;
@@ -59,5 +61,13 @@ export function sequelOf(ended: EndedRun, { definitions, state: { queue } }: Pro
     else if (ready.includes(job)) sequel.isOpen = true;
     if (waitsFor) sequel.waits.push(`"${job.name}" still waits for ${waitsFor}.`);
   }
+  return sequel;
+}
+
+/** Queues the dependents that an ended run sets off. They run even if this process dies first. */
+export function trigger(ended: EndedRun, project: Project): Sequel {
+  const sequel = sequelOf(ended, project);
+  project.state.queue.markTriggered(ended.id, sequel.isOpen);
+  for (const order of sequel.orders) enqueue(project.state, order, clockIn(ended), true);
   return sequel;
 }

@@ -24,14 +24,17 @@ export interface Start {
 
 export function signaturesNow(plan: Plan, cause: Cause): Signatures {
   const hash = (text: string) => createHash('sha256').update(text).digest('base64url').slice(0, 16);
-  const signatures = signaturesOf(plan, cause.overrides, hash);
+  const scheduled = [...(cause.schedule?.values ?? [])].map(([name, entry]) => [name, entry?.value ?? null] as const);
+  const signatures = signaturesOf(plan, new Map([...scheduled, ...cause.overrides]), hash);
   // Given rows must not pass for the step's own in a later run.
   for (const name of fedSteps(cause, plan.job)) Object.assign(signatures[name] ?? {}, { own: 'given' });
   return signatures;
 }
 
+export class Incompatible extends Fault {}
+
 export const incompatible = (reason: string, wayOut: string) =>
-  new Fault(`A compatible previous execution is required, but ${reason}. ${wayOut}`);
+  new Incompatible(`A compatible previous execution is required, but ${reason}. ${wayOut}`);
 
 export const isFinished = ({ state }: Entry): boolean => state === 'done' || state === 'skipped';
 

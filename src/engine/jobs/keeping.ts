@@ -42,19 +42,20 @@ export class Keeping {
     plan: Plan,
     private readonly variables: Variables,
     private readonly kept: Kept,
-    kind: RunKind,
+    private readonly kind: RunKind,
     /** It carries on a run that has appended rows, so its values must be kept whatever it was given. */
     isOwing: boolean,
     hasInputs: boolean,
   ) {
-    const isGiven = (slot: Slot) => variables.inputs.overrides.has(slotName(slot));
+    const isOverridden = (slot: Slot) => variables.inputs.overrides.has(slotName(slot));
     const used = new Set(plan.job.steps.flatMap((step) => plan.of(step).sets));
     // A variable that several jobs share is kept only by one that changes it.
     this.slots = keptSlots(plan.catalog).filter(
-      (slot) => used.has(slot) || isGiven(slot) || (slot.scope === 'job' && slot.start?.job === plan.job.name),
+      (slot) =>
+        used.has(slot) || variables.isGiven(slot) || (slot.scope === 'job' && slot.start?.job === plan.job.name),
     );
     this.isWhole = kind === 'full' || kind === 'resumed';
-    this.isOverridden = !isOwing && (hasInputs || plan.catalog.slots().some(isGiven));
+    this.isOverridden = !isOwing && (hasInputs || plan.catalog.slots().some(isOverridden));
   }
 
   /** If it succeeds, it keeps a `success` value. */
@@ -69,9 +70,10 @@ export class Keeping {
 
   /** Also tells the user what is kept, and what is not. */
   atEnd({ status, continued }: Ending, reporter: Reporter): { values: Map<Slot, Value>; isSettled: boolean } {
+    if (status === 'waiting') return { values: new Map(), isSettled: false };
     const onSuccess = this.slots.filter((slot) => keepOf(slot) === 'success');
     const obstacle = !this.isWhole
-      ? 'is not a full one'
+      ? `is ${this.kind === 'backfill' ? 'a backfill' : 'not a full one'}`
       : this.isOverridden
         ? 'was given values'
         : continued && 'went on after a failure';
@@ -104,9 +106,8 @@ export class Keeping {
 
   /** This run has left the value as it found it, and someone else has kept another since. */
   private isSuperseded(slot: Slot, value: Value): boolean {
-    const { catalog, inputs } = this.variables;
-    const now = this.kept.get(catalog.job, slot);
-    if (!now || inputs.overrides.has(slotName(slot)) || serialize(now.value) === serialize(value)) return false;
+    const now = this.kept.get(this.variables.catalog.job, slot);
+    if (!now || this.variables.isGiven(slot) || serialize(now.value) === serialize(value)) return false;
     return serialize(value) === serialize(this.startValue(slot));
   }
 

@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import type { Clock } from '../../model/clock';
+import { type Clock, clockIn, clockText } from '../../model/clock';
 import type { Job } from '../../model/definitions';
 import type { RunKind, Trigger } from '../../model/events';
 import type { Part } from '../../model/plan/parts';
 import type { Cause, RunRecord } from '../../store/run-record';
+import type { State } from '../../store/store';
 import type { JsonRows } from '../../tables/result';
 
 /** How much of a job is to run. */
@@ -24,6 +25,10 @@ export interface Order extends Extent {
   calledBy?: string;
   /** Of a called job that is resumed: the run that it carries on, which need not be the job's latest. */
   carriesOn?: RunRecord;
+  /** The run itself as it was left `waiting`. It goes on under the same id. */
+  waited?: RunRecord;
+  /** It asks to resume a run that is waiting, and so is no run of its own. */
+  isWaiting?: boolean;
   /** Shared by the runs that one request leads to. */
   chain: string;
   /** Undefined is the moment at which it starts, or the clock of the run that it builds on. */
@@ -35,7 +40,44 @@ export interface Order extends Extent {
 
 export const newId = (): string => randomBytes(5).toString('hex');
 
-export function kindOf({ part, resume, isDry }: Extent): RunKind {
+export function kindOf({ part, resume, isDry, waited, cause }: Order): RunKind {
+  if (waited) return waited.kind;
   if (isDry) return 'dry';
-  return part ? 'partial' : resume ? 'resumed' : 'full';
+  if (part) return 'partial';
+  return cause.schedule?.isBackfill ? 'backfill' : resume ? 'resumed' : 'full';
+}
+
+/** The order for a run that the store has. */
+export function orderOf(run: RunRecord, job: Job): Order {
+  const { id, trigger, chain, cause, triggers, calledBy, basis } = run;
+  return {
+    id,
+    job,
+    trigger,
+    chain,
+    cause,
+    triggers,
+    clock: clockIn(run),
+    calledBy: calledBy ?? undefined,
+    waited: basis && run,
+  };
+}
+
+/** `clock` stands for one that the order leaves open. */
+export function enqueue({ queue }: State, order: Order, clock: Clock, outlastsOwner = false): Order {
+  const { id, job, trigger, calledBy, chain, cause, triggers } = order;
+  const when = { clock: clockText(clock), zone: clock.zone.name };
+  queue.add({
+    id,
+    job: job.name,
+    trigger,
+    kind: kindOf(order),
+    calledBy,
+    chain,
+    cause,
+    triggers,
+    outlastsOwner,
+    ...when,
+  });
+  return order;
 }

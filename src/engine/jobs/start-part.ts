@@ -39,7 +39,12 @@ export function startPart(plan: Plan, progress: Progress, { cause, clock }: Orde
       lostResult(entries, progress);
     newestReason ??= reason;
     if (reason) continue;
-    const inherited = { ...cause, upstream: base.cause.upstream, sources: base.cause.sources };
+    const inherited = {
+      ...cause,
+      upstream: base.cause.upstream,
+      sources: base.cause.sources,
+      triggerFile: base.cause.triggerFile,
+    };
     return { ...fresh, base, entries: withoutSecretSetters(entries, byKey), cause: inherited };
   }
   if (needed.length === 0) return fresh;

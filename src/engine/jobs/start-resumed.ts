@@ -1,4 +1,5 @@
-import { mayAppend, type Step } from '../../model/definitions';
+import { hasLanded } from '../../files/landing';
+import type { Step } from '../../model/definitions';
 import { firstChange, hasEffect, isConstant, topSteps } from '../../model/plan/parts';
 import type { Plan } from '../../model/plan/plan';
 import { changeIn, type Signatures } from '../../model/plan/signature';
@@ -73,10 +74,12 @@ function verdict(
 }
 
 function settleDoubt(entry: Entry, step: Step, base: RunRecord, { resume }: Order): Entry {
-  if (entry.state !== 'started' || !mayAppend(step) || resume?.inDoubt === 'repeat') return entry;
-  if (resume?.inDoubt === 'skip') return { ...entry, state: 'done' };
+  // An append notes its landing first, so one that has none changed nothing.
+  if (entry.state !== 'started' || !entry.landing) return entry;
+  const isThere = hasLanded(entry.landing) ?? (resume?.inDoubt && resume.inDoubt === 'skip');
+  if (isThere !== undefined) return isThere ? { ...entry, state: 'done' } : { ...entry, landing: undefined };
   throw new Fault(
-    `run ${base.id} was cut off while "${step.name}" was appending, so its rows may or may not be there. Look at its target, ` +
+    `run ${base.id} was cut off while "${step.name}" was appending, and its target has changed since, so its rows may or may not be there. Look at it, ` +
       'then run with --resume --in-doubt repeat if they are missing, or --resume --in-doubt skip if they are there.',
     { cell: step.cell },
   );

@@ -1,6 +1,7 @@
+import { randomBytes } from 'node:crypto';
 import pLimit from 'p-limit';
 import { fileFault } from '../../files/errors';
-import { mayAppend, type Step } from '../../model/definitions';
+import type { Step } from '../../model/definitions';
 import { messageOf } from '../../model/problems';
 import type { Entry, Progress } from '../../store/progress';
 import { type FileRows, Result } from '../../tables/result';
@@ -30,6 +31,8 @@ export class Journal {
   private readonly inherited = new Map<string, Entry>();
   private readonly storedRounds = new Set<string>();
   private readonly files = new WeakMap<Result, FileRows>();
+  /** A run that has waited goes on in the same folder, with another journal. */
+  private readonly filePrefix = `r${randomBytes(3).toString('hex')}-`;
   private fileCount = 0;
 
   constructor(
@@ -93,7 +96,7 @@ export class Journal {
       this.progress.write(this.reporter.run.id, {
         entries,
         appends,
-        isDurable: notes.some(({ step, state }) => state === 'started' && mayAppend(step)),
+        isDurable: notes.some(({ landing }) => landing),
         forget: notes.flatMap(({ forget }) => forget ?? []),
       });
       this.markStored(entries);
@@ -114,7 +117,7 @@ export class Journal {
     const file = { path: `${reporter.run.id}/missing`, rowCount: result.rowCount, columns: result.columns };
     this.files.set(result, file);
     try {
-      const stem = `${progress.folder(reporter.run.id, round)}r${++this.fileCount}`;
+      const stem = `${progress.folder(reporter.run.id, round)}${this.filePrefix}${++this.fileCount}`;
       file.path = stem + (await result.save(progress.locate(stem)));
     } catch (error) {
       reporter.log('warning', step.name, `the result was not kept: ${messageOf(fileFault(error, 'write', 'it'))}`);

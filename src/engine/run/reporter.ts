@@ -8,7 +8,7 @@ const MOST_RECORDED = 1000;
 
 /** Turns what happens in a run into events. It is the one place where text leaves the engine, so it masks secrets. */
 export class Reporter {
-  private readonly startedAt = performance.now();
+  private readonly startedAt: number;
   private readonly logged = new Map<string, { total: number; last: LogEntry }>();
   /** Why something could not be recorded, if it could not. Nothing new starts after that. */
   failure: unknown;
@@ -18,7 +18,11 @@ export class Reporter {
     private readonly secrets: Secrets,
     private readonly record: RunListener,
     private readonly listener: RunListener,
-  ) {}
+  ) {
+    // The time that a run has spent waiting does not count.
+    this.startedAt = performance.now() - (run.ms ?? 0);
+    run.ms = null;
+  }
 
   /** A run that cannot be recorded does not start. */
   start(): void {
@@ -32,9 +36,12 @@ export class Reporter {
   }
 
   step(position: number, change: Partial<StepReport>): void {
+    const before = this.run.steps[position] as StepReport;
+    // A run that goes on after waiting has done those steps itself.
+    const isOwn = before.status === 'success' && change.status === 'reused';
     const step = {
-      ...(this.run.steps[position] as StepReport),
-      ...change,
+      ...before,
+      ...(isOwn ? {} : change),
       error: change.error ? this.secrets.mask(change.error) : null,
     };
     if (step.status === 'running') step.startMs ??= Math.round(performance.now() - this.startedAt);
@@ -66,7 +73,8 @@ export class Reporter {
       error: error ? this.secrets.mask(error) : null,
     });
     this.tryToRecord({ type: 'run_finished', run });
-    if (this.failure && status === 'success') Object.assign(run, { status: 'failed', error: messageOf(this.failure) });
+    if (this.failure && (status === 'success' || status === 'waiting'))
+      Object.assign(run, { status: 'failed', error: messageOf(this.failure) });
     this.listener({ type: 'run_finished', run });
     return run;
   }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileFault } from '../../files/errors';
+import { FileHeld, type Hold } from '../../files/held';
 import { cellOf, descendantsOf, fieldsOf, fromOf, type Step, withDescendants } from '../../model/definitions';
 import type { RunStatus } from '../../model/events';
 import { count, Fault, messageOf } from '../../model/problems';
@@ -7,7 +8,7 @@ import { typeOf } from '../../model/step-types';
 import { FaultWithRows } from '../../steps/context';
 import { Result } from '../../tables/result';
 import type { Tables } from '../../tables/tables';
-import { Cancelled, LONGEST_WAIT, withTimeout } from '../timeout';
+import { Cancelled, Interrupted, LONGEST_WAIT, withTimeout } from '../timeout';
 import { isMet } from './fill';
 import { Frame } from './frame';
 import { Halt, InnerFailure, Stopped } from './halt';
@@ -22,6 +23,8 @@ export interface Ending {
   error: string | undefined;
   /** A failure that the run went on after. */
   continued: string | undefined;
+  /** What it waits for, if it is `waiting`. */
+  hold?: Hold;
 }
 
 /** Where steps run, and what stops them. */
@@ -33,6 +36,9 @@ interface Place {
 
 /** Runs the steps of one job, each as soon as those that it waits for have ended. */
 export class Run {
+  /** A write has to wait. Nothing new starts then. */
+  private held: { hold: Hold; message: string } | undefined;
+
   constructor(private readonly shared: Shared) {}
 
   /** `steps` are the top-level ones that take part. */
@@ -48,7 +54,13 @@ export class Run {
       halt.failure ??
       (reporter.failure ? messageOf(reporter.failure) : undefined) ??
       (isStop ? undefined : `${plan.job.cell}: ${messageOf(thrown)}`);
-    return { status: error ? 'failed' : thrown ? 'cancelled' : 'success', error, continued: frame.continued };
+    const { continued } = frame;
+    if (error) return { status: 'failed', error, continued };
+    if (this.held && (!cancel.aborted || cancel.reason instanceof Interrupted))
+      return { status: 'waiting', error: this.held.message, continued, hold: this.held.hold };
+    if (thrown && cancel.reason instanceof Interrupted)
+      return { status: 'interrupted', error: cancel.reason.message, continued };
+    return { status: thrown ? 'cancelled' : 'success', error, continued };
   }
 
   private async runSteps(steps: Step[], place: Place): Promise<void> {
@@ -65,7 +77,9 @@ export class Run {
           await Promise.all([...plan.graph.needs(step).keys()].map(start));
           if (!wanted.has(step)) return;
           const setback =
-            signal.aborted || halt.isOn || reporter.failure ? new Stopped() : await this.runStep(step, place);
+            signal.aborted || halt.isOn || this.held || reporter.failure
+              ? new Stopped()
+              : await this.runStep(step, place);
           if (setback) setbacks.push(setback);
         });
       ended.set(step, ending);
@@ -168,8 +182,10 @@ export class Run {
   ): InnerFailure | Stopped | undefined {
     const { journal, tally, reporter, plan, variables, isDry } = this.shared;
     const isInner = error instanceof InnerFailure;
-    if (error instanceof Stopped || (signal.reason instanceof Cancelled && !isInner)) {
-      tally.report(step, frame, { ...news, status: 'cancelled' });
+    const waits = this.waitsFor(error) && !signal.aborted;
+    if (waits) this.held ??= { hold: error.hold, message: describe(step, frame, error) };
+    if (waits || error instanceof Stopped || (signal.reason instanceof Cancelled && !isInner)) {
+      tally.report(step, frame, { ...news, status: this.held && !signal.aborted ? 'waiting' : 'cancelled' });
       return new Stopped();
     }
     const message = isInner ? error.message : describe(step, frame, signal.aborted ? signal.reason : error);
@@ -194,6 +210,10 @@ export class Run {
     return undefined;
   }
 
+  private waitsFor(error: unknown): error is FileHeld {
+    return error instanceof FileHeld && this.shared.canWait;
+  }
+
   private async withRetries<T>(
     step: Step,
     { frame, signal }: Place,
@@ -203,7 +223,7 @@ export class Run {
       try {
         return await withTimeout(signal, step.timeout, typeOf(step).block ? `"${step.name}"` : 'it', attempt);
       } catch (error) {
-        if (left === 0 || signal.aborted) throw error;
+        if (left === 0 || signal.aborted || this.waitsFor(error)) throw error;
         const message = `${describe(step, frame, error)} Trying again (${count(left, 'attempt')} left).`;
         this.shared.reporter.log('warning', step.name, message);
         await sleep(Math.min(step.retryDelay, LONGEST_WAIT), undefined, { signal });

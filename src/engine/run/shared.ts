@@ -3,8 +3,10 @@ import type { Plan } from '../../model/plan/plan';
 import type { Value } from '../../model/value';
 import { type Slot, slotId } from '../../model/variables/catalog';
 import type { Variables } from '../../model/variables/variables';
+import type { SheetWrite } from '../../steps/context';
 import type { Entry } from '../../store/progress';
 import type { Given } from '../../tables/result';
+import type { Tables } from '../../tables/tables';
 import type { Project } from '../project';
 import type { Journal } from './journal';
 import type { Reporter } from './reporter';
@@ -34,9 +36,12 @@ export interface Shared {
   inputs: Map<string, Given | undefined>;
   /** Its appends would be repeated by the next run, unless this one gets as far as keeping its values. */
   appendsUnderKeptValue: boolean;
+  /** It may be put aside until a file is free, rather than fail. */
+  canWait: boolean;
   /** By job, the runs whose results read_result reads. */
   sources: Map<string, string>;
   callJob(call: JobCall): Promise<string>;
+  wroteSheet(write: SheetWrite, tables: Tables): Promise<void>;
   readResult(job: string, step: string): Given | undefined;
 }
 

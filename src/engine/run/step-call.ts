@@ -45,7 +45,8 @@ export class StepCall {
     const counted = Number(mayAppend && shared.appendsUnderKeptValue);
     if (effect) await this.announce({ result: input, appends: counted });
     try {
-      const given = await STEPS[step.type as PlainStepType](settings as never, this.context(settings, rows, tables));
+      const context = this.context(settings, input, rows, tables);
+      const given = await STEPS[step.type as PlainStepType](settings as never, context);
       return given && (given === rows ? input : new Result(given, frame.tables));
     } catch (error) {
       // A write that fails leaves nothing behind. A job may have.
@@ -87,7 +88,12 @@ export class StepCall {
     return this.shared.callJob({ job, overrides: new Map(overrides), earlier: this.child, signal, announce });
   }
 
-  private context(settings: Record<string, unknown>, rows: Table | undefined, tables: Tables): StepContext {
+  private context(
+    settings: Record<string, unknown>,
+    input: Result | undefined,
+    rows: Table | undefined,
+    tables: Tables,
+  ): StepContext {
     const { step, frame, shared } = this;
     const { variables, project, reporter } = shared;
     const [row] = step.sets;
@@ -109,6 +115,8 @@ export class StepCall {
       script: () => scriptScope(step, frame, shared),
       assign: async (work) => (row ? variables.assign(row, variables.isOverridden(row) ? null : await work()) : null),
       exclusively: project.state.together,
+      aboutToLand: (landing) => this.announce({ result: input, landing }),
+      wroteSheet: (write) => shared.wroteSheet(write, frame.tables),
       mask: (text) => variables.inputs.secrets.mask(text),
       log: (level, message) => reporter.log(level, step.name, message),
     };

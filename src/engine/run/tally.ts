@@ -7,7 +7,7 @@ import type { Reporter } from './reporter';
 export type StepNews = Partial<StepReport> & Pick<StepReport, 'status'>;
 
 /** Of a step's statuses in several rounds, the one that comes first here stands for all. */
-const PRECEDENCE: StepStatus[] = ['failed', 'cancelled', 'success', 'reused', 'skipped'];
+const PRECEDENCE: StepStatus[] = ['failed', 'waiting', 'cancelled', 'success', 'reused', 'skipped'];
 
 const sum = (a: number | null | undefined, b: number | null | undefined) => (a == null ? b : a + (b ?? 0));
 

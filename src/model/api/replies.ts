@@ -1,10 +1,11 @@
-import type { Keep } from '../definitions';
+import type { CatchUp, Keep } from '../definitions';
 import type { StepRow } from '../edits';
 import type { LogEntry, RunReport } from '../events';
 import type { Upstream } from '../jobs/after';
 import type { Reason } from '../plan/plan';
 import type { Problem } from '../problems';
 import type { Reach } from '../reach';
+import type { Schedule } from '../schedules/schedule';
 import type { Json, ScalarType } from '../value';
 import type { VariableType } from '../variables/types';
 
@@ -60,7 +61,7 @@ export interface ListedVariable {
   name: string;
   /** What the next run starts from. */
   value: Json;
-  source: 'cell' | 'kept' | 'step';
+  source: 'cell' | 'kept' | 'step' | 'schedule';
   keep: Keep;
   cell: string | null;
 }
@@ -86,6 +87,48 @@ export interface VariableOutline extends ListedVariable {
   usedBy: { job: string; step: string }[];
   /** The latest run of a job that uses it. */
   lastUse: { run: string; started: string; value?: Json } | null;
+}
+
+export interface ListedSchedule {
+  schedule: string;
+  job: string;
+  /** Empty if it waits for files, or is stopped. */
+  next: string[];
+  /** Null if the cell cannot be read. */
+  when: string | null;
+  words: string | null;
+  timezone: string;
+  /** Why it does not run, if it does not. */
+  stopped: string | null;
+  catchUp: CatchUp;
+  overlap: Schedule['overlap'];
+  values: Record<string, string>;
+  /** How many slots that have come are yet to get their run. */
+  behind: number;
+  /** When `serve` or `due` last looked at it. Null if it does not count yet. */
+  looked: string | null;
+}
+
+export const SCHEDULE_FIELDS = ['schedule', 'job', 'when', 'timezone', 'catch_up', 'overlap'] as const;
+
+export interface ScheduleOutline extends ListedSchedule {
+  row: number;
+  cell: string;
+  isEnabled: boolean;
+  /** Its cells, as they are written. */
+  fields: Record<(typeof SCHEDULE_FIELDS)[number], string>;
+}
+
+export interface SchedulesReply {
+  schedules: ScheduleOutline[];
+  /** Of a schedule that names none. */
+  timezone: string;
+  /** The saved file, which is what schedules run, has the same definitions. */
+  isSaved: boolean;
+  /** Whether the companion runs them, in this environment. Null if nobody has said. */
+  isServed: boolean | null;
+  /** The environments in which it does. */
+  servedIn: string[];
 }
 
 export interface JobActivity {
@@ -127,7 +170,7 @@ export interface ResultPage {
 }
 
 /** What a workbook's event stream says. Only a pane is sent calls. */
-export type WorkbookEvent = { type: 'definitions' | 'runs' } | { type: 'call'; id: number; request: string };
+export type WorkbookEvent = { type: 'definitions' | 'runs' | 'saved' } | { type: 'call'; id: number; request: string };
 
 /** The body of every reply that is not a success. */
 export interface Refused {

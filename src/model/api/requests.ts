@@ -22,6 +22,11 @@ export const editRequest = z.discriminatedUnion('kind', [
     was: z.optional(z.strictObject({ cell: z.string(), name: z.string() })),
     fields: texts,
   }),
+  z.strictObject({
+    kind: z.literal('schedule'),
+    was: z.optional(z.strictObject({ row: z.int(), name: z.string() })),
+    fields: texts,
+  }),
 ]);
 
 export const setupRequest = z.discriminatedUnion('kind', [
@@ -34,6 +39,7 @@ export const runRequest = z.strictObject({
   job: text,
   variables: z.optional(z.record(z.string(), z.unknown())),
   inputs: z.optional(z.record(z.string(), z.array(z.record(z.string(), z.unknown())))),
+  schedule: text,
   at: text,
   to: text,
   only: text,
@@ -44,6 +50,13 @@ export const runRequest = z.strictObject({
   dryRun: flag,
 });
 
+export const backfillRequest = z.strictObject({
+  schedule: z.string(),
+  since: z.string(),
+  until: z.string(),
+  alone: flag,
+});
+export const servedRequest = z.strictObject({ isServed: z.boolean() });
 export const draftRequest = stepChange;
 export const keptRequest = z.strictObject({ job: text, name: z.string(), value: text });
 export const attachRequest = z.strictObject({ location: z.string() });

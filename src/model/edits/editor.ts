@@ -8,7 +8,7 @@ import { STEP_TYPE_NAMES, type StepTypeName } from '../step-types';
 import { cellAt } from './apply-edit';
 import type { Entered, SheetEdit } from './sheet-edit';
 import { SheetEditor } from './sheet-editor';
-import { sheetTemplate, type TemplateKind } from './template';
+import { sheetTemplate } from './template';
 
 /** A row of Steps or Variables, whether or not it is enabled and valid. */
 export interface NamedRow {
@@ -30,7 +30,7 @@ export const stepTypeIn = (text: string): StepTypeName | undefined =>
 export class Editor {
   private readonly sheets = new Map<SheetKind, SheetEditor>();
   private readonly names: Map<SheetKind, string>;
-  private readonly added = new Map<TemplateKind, SheetEditor>();
+  private readonly added = new Map<SheetKind, SheetEditor>();
 
   constructor(private readonly grids: Grid[]) {
     this.names = findDefinitionSheets(grids.map(({ name }) => name));
@@ -47,7 +47,7 @@ export class Editor {
   }
 
   /** The sheet, which is added if it is missing, and given a header if it is empty. */
-  ensure(kind: TemplateKind): SheetEditor {
+  ensure(kind: SheetKind): SheetEditor {
     const found = this.sheets.get(kind);
     if (found) return found;
     const existing = this.gridOf(kind);

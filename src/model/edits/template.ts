@@ -25,9 +25,8 @@ const LAYOUT = {
     'details.var_key': 17,
   },
   Jobs: { job: 16, after: 28, enabled: 10, timeout: 10, folder: 18, tags: 18 },
-} satisfies Partial<Record<SheetKind, Record<string, number>>>;
-
-export type TemplateKind = keyof typeof LAYOUT;
+  Schedules: { schedule: 16, job: 16, when: 24, timezone: 20, enabled: 10, catch_up: 11, overlap: 10 },
+} satisfies Record<SheetKind, Record<string, number>>;
 
 const NARROWEST_CODE = 24;
 
@@ -53,14 +52,14 @@ export const wrappedLines = (value: Entered, { kind, width }: Pick<TemplateColum
 
 /** A column that is wide enough for its header and, within reason, for these values. */
 export function templateColumn(sheet: SheetKind, header: string, values: (Entered | undefined)[]): TemplateColumn {
-  const layouts: Partial<Record<SheetKind, Record<string, number>>> = LAYOUT;
+  const layouts: Record<SheetKind, Record<string, number>> = LAYOUT;
   const about: Record<string, ColumnInfo> = COLUMNS[sheet];
   const kind = kindOf(header);
   const longest = Math.max(header.length, ...values.flatMap((value) => lineWidths(value, kind)));
   // Long paths wrap, so that the code beside them stays on the screen.
   const widest = header.startsWith('details.') ? 30 : 56;
   const width = Math.max(
-    layouts[sheet]?.[header] ?? 0,
+    layouts[sheet][header] ?? 0,
     kind === 'code' ? NARROWEST_CODE : 0,
     Math.min(longest + 3, widest),
   );
@@ -68,7 +67,7 @@ export function templateColumn(sheet: SheetKind, header: string, values: (Entere
 }
 
 export function sheetTemplate(
-  kind: TemplateKind,
+  kind: SheetKind,
   rows: Record<string, Entered | undefined>[],
   prefix = '',
 ): SheetTemplate {

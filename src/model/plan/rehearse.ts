@@ -19,7 +19,7 @@ export interface Rehearsed {
 function rehearseField(step: Step, field: Field, variables: Variables, problems: Problems): Rehearsed[] {
   const known = new Map<Token, Value>();
   const canChange = (token: Token) =>
-    token.name.startsWith('UPSTREAM_') ||
+    /^(UPSTREAM|TRIGGER)_/.test(token.name) ||
     (isVariable(token) &&
       variables.catalog
         .read(token)

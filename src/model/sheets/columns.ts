@@ -1,4 +1,4 @@
-import { KEEPS } from '../definitions';
+import { CATCH_UPS, KEEPS, OVERLAPS } from '../definitions';
 import { TRIGGERS } from '../events';
 import { WAITS } from '../jobs/after';
 import { STEP_TYPE_NAMES } from '../step-types';
@@ -14,7 +14,6 @@ export interface ColumnInfo {
 export const VARIABLE_SCOPES = ['job', 'global'] as const;
 export const ON_ERROR = ['fail', 'continue'] as const;
 
-const reserved: ColumnInfo = { hint: 'Not used by this version.' };
 const description: ColumnInfo = { hint: 'Your own words. They change nothing.' };
 const enabled: ColumnInfo = { hint: 'no switches this row off. Blank is yes.', choices: ['yes', 'no'] };
 
@@ -75,13 +74,23 @@ export const COLUMNS = {
     description,
   },
   Schedules: {
-    schedule: reserved,
-    job: reserved,
-    when: reserved,
-    timezone: reserved,
-    enabled: reserved,
-    catch_up: reserved,
-    overlap: reserved,
+    schedule: {
+      hint: "A name for this row. Blank takes the job's. A column var.NAME gives a variable a value for this schedule's runs.",
+    },
+    job: { hint: 'The job to run.' },
+    when: {
+      hint: 'daily 02:00, weekdays 8:30, mon,thu 18:00, every 15 minutes, monthly last 18:00, file inbox/*.csv, or cron.',
+    },
+    timezone: { hint: "Such as Europe/Paris. Blank is this computer's." },
+    enabled: { ...enabled, hint: 'no pauses the schedule. Blank is yes.' },
+    catch_up: {
+      hint: 'Which times to run that passed while the computer was off. Blank is latest, or all where the job reads YESTERDAY.',
+      choices: CATCH_UPS,
+    },
+    overlap: {
+      hint: 'When the job is still running: queue (the default) has one run wait, and skip has none.',
+      choices: OVERLAPS,
+    },
   },
 } satisfies Record<SheetKind, Record<string, ColumnInfo>>;
 
@@ -89,5 +98,5 @@ export const REQUIRED_COLUMNS: Record<SheetKind, string[]> = {
   Jobs: ['job'],
   Steps: ['step_name', 'step'],
   Variables: ['step_name'],
-  Schedules: ['job', 'when'],
+  Schedules: ['when'],
 };

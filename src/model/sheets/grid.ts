@@ -27,3 +27,20 @@ export function findDefinitionSheets(names: string[]): Map<SheetKind, string> {
 }
 
 export const inOrder = <Item>(items: Map<number, Item>): [number, Item][] => [...items].sort(([a], [b]) => a - b);
+
+/** A formula is the same if its text is, or else its value, as Excel and a file spell some functions differently. */
+function isSameCell(one: Cell, other: Cell | undefined): boolean {
+  const hasSameFormula = one.formula !== undefined && one.formula === other?.formula;
+  return hasSameFormula || one.text.replaceAll('\r', '').trim() === (other?.text.replaceAll('\r', '').trim() ?? '');
+}
+
+export function haveSameCells(some: Grid[], others: Grid[]): boolean {
+  const isWithin = (grids: Grid[], outer: Grid[]) =>
+    grids.every(({ name, rows }) => {
+      const counterpart = outer.find((grid) => grid.name === name)?.rows;
+      return [...rows].every(([row, cells]) =>
+        [...cells].every(([column, cell]) => isSameCell(cell, counterpart?.get(row)?.get(column))),
+      );
+    });
+  return isWithin(some, others) && isWithin(others, some);
+}

@@ -4,6 +4,7 @@ import { checkJobGraph } from '../jobs/job-graph';
 import type { Problems } from '../problems';
 import { findDefinitionSheets, type Grid, type SheetKind } from './grid';
 import { readJobsSheet, reportMissingJob } from './read-jobs';
+import { readSchedulesSheet } from './read-schedules';
 import { readStepsSheet } from './read-steps';
 import { readVariablesSheet } from './read-variables';
 import { type Row, readRows } from './rows';
@@ -30,14 +31,8 @@ export function readDefinitions(grids: Grid[], problems: Problems): Definitions 
   for (const { job, cell } of declared) {
     if (job !== undefined && !jobs.has(job)) reportMissingJob(job, cell, jobs, problems);
   }
-  const [schedule] = rowsOf('Schedules');
-  if (schedule)
-    problems.warning(
-      schedule.cell('when'),
-      'this version runs no schedules. Start the job from cron or Task Scheduler.',
-    );
   const assigned = [...jobs.values()].flatMap((job) => job.steps.flatMap((step) => step.sets));
-  const definitions = { jobs, variables: [...declared, ...assigned] };
+  const definitions: Definitions = { jobs, variables: [...declared, ...assigned], schedules: [] };
   checkJobGraph(definitions, problems);
-  return definitions;
+  return { ...definitions, schedules: readSchedulesSheet(rowsOf('Schedules'), definitions, problems) };
 }

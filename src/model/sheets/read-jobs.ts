@@ -12,8 +12,7 @@ export function reportMissingJob(name: string, cell: string, jobs: Map<string, J
   else problems.warning(cell, `the job "${name}" has no steps. Add them in the Steps sheet, or remove this row.`);
 }
 
-function readAfter(row: Row, problems: Problems): After | undefined {
-  const trigger = row.read('trigger', (text) => parseChoice('trigger', text, TRIGGERS), problems);
+function readAfter(row: Row, { trigger }: Job, problems: Problems): After | undefined {
   const wait = row.read('wait', parseWait, problems);
   const within = row.read('within', parseDuration, problems);
   const after = row.read('after', (text) => parseAfter(text, wait), problems);
@@ -61,7 +60,9 @@ export function readJobsSheet(rows: Row[], jobs: Map<string, Job>, all: Problems
     job.folder = row.read('folder', String, problems);
     job.tags = row.read('tags', splitList, problems) ?? [];
     job.description = row.read('description', String, problems);
-    // Until it can be read, nobody knows which jobs it follows, so a problem in it stops them all.
-    job.after = job.enabled ? readAfter(row, all) : undefined;
+    if (!job.enabled) continue;
+    // Until these can be read, nobody knows which jobs it follows, so a problem in them stops them all.
+    job.trigger = row.read('trigger', (text) => parseChoice('trigger', text, TRIGGERS), all);
+    job.after = readAfter(row, job, all);
   }
 }

@@ -10,6 +10,7 @@ import type { Cell, Grid, SheetKind } from './grid';
 export interface Entry {
   cell: string;
   value: Scalar;
+  formula?: string;
 }
 
 /** One row of a definition sheet, read by column name. */
@@ -40,7 +41,7 @@ export class Row {
     const content = this.cells.get(this.columns.get(column) ?? 0);
     if (!content) return undefined;
     const cell = this.cell(column);
-    return problems.attempt(cell, () => ({ cell, value: usable(content) }));
+    return problems.attempt(cell, () => ({ cell, value: usable(content), formula: content.formula }));
   }
 
   read<T>(column: string, parse: (text: string) => T, problems: Problems): T | undefined {

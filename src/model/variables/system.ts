@@ -11,6 +11,8 @@ export interface RunFacts {
   runId: string;
   past: JobPast;
   upstream: UpstreamRun | undefined;
+  /** The file whose arrival started the run, from the workbook's folder. */
+  triggerFile?: string;
 }
 
 /** The run that triggered or called this one. */
@@ -43,6 +45,7 @@ const FACTS: Record<string, (facts: RunFacts) => Scalar> = {
   UPSTREAM_JOB: ({ upstream }) => string(upstream?.job ?? ''),
   UPSTREAM_STATUS: ({ upstream }) => string(upstream?.status ?? 'none'),
   UPSTREAM_ERROR: ({ upstream }) => ({ ...string(upstream?.error ?? ''), fromData: true }),
+  TRIGGER_FILE: ({ triggerFile }) => string(triggerFile ?? ''),
 };
 
 type Unit = 'day' | 'week' | 'month' | 'quarter' | 'year';

@@ -1,5 +1,5 @@
 import type { VariableRow } from '../definitions';
-import { blaming } from '../field';
+import { blaming, type Field } from '../field';
 import { Fault, unknown } from '../problems';
 import { isSecretName, MASK, type Secrets } from '../secrets';
 import { isSecret } from '../sheets/read-variables';
@@ -15,6 +15,8 @@ export interface RunInputs {
   env: Readonly<Record<string, string | undefined>>;
   /** By `name` or `name.key`. They are taken as they are, and never searched for tokens. */
   overrides: ReadonlyMap<string, Value>;
+  /** The cells of the schedule that started the run, by the same names. */
+  scheduled: ReadonlyMap<string, Field>;
   /** What earlier runs have kept. */
   kept: ReadonlyMap<Slot, Value>;
   secrets: Secrets;
@@ -65,13 +67,18 @@ export class Variables {
     return this.evaluate(token, (slot) => this.start(slot));
   }
 
+  /** By whoever started the run, or by its schedule. */
+  isGiven(slot: Slot): boolean {
+    return this.inputs.overrides.has(slotName(slot)) || this.inputs.scheduled.has(slotName(slot));
+  }
+
   /**
    * The row leaves its variable at the starting value. An override beats a constant typed in a cell, and the
    * formula of a variable that has no other starting value; a kept value beats the cell that it started from.
    */
   isOverridden(row: VariableRow): boolean {
     const slot = this.catalog.slotOf(row);
-    if (!this.inputs.overrides.has(slotName(slot))) return slot.start === row && this.inputs.kept.has(slot);
+    if (!this.isGiven(slot)) return slot.start === row && this.inputs.kept.has(slot);
     const isConstant = row.origin === 'typed' && !row.value?.tokens.length;
     return isConstant || (slot.start ?? slot.rows[0]) === row;
   }
@@ -85,7 +92,7 @@ export class Variables {
   }
 
   /** A value given from outside, in the variable's type. */
-  typed(slot: Slot, given: Value): Value {
+  typed(slot: Slot, given: Value, cell?: string): Value {
     const field = slot.start?.value;
     const cellType = field && field.value.type !== 'string' ? typeOfValue(field.value) : undefined;
     try {
@@ -93,16 +100,14 @@ export class Variables {
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
       throw new Fault(`the value given for "${slotName(slot)}" does not fit: ${error.message}`, {
-        cell: (field ?? slot.rows[0])?.cell,
+        cell: cell ?? (field ?? slot.rows[0])?.cell,
       });
     }
   }
 
   /** The job's variables for the log and the history: starting values, and what steps gave those that had none. */
   report(): Record<string, Json> {
-    const shown = this.catalog
-      .slots()
-      .filter((slot) => slot.scope === 'job' || this.inputs.overrides.has(slotName(slot)));
+    const shown = this.catalog.slots().filter((slot) => slot.scope === 'job' || this.isGiven(slot));
     const values = shown.map((slot) => {
       try {
         return { slot, value: this.start(slot) };
@@ -151,13 +156,19 @@ export class Variables {
     const type = this.declaredType(slot);
     const override = this.inputs.overrides.get(slotName(slot));
     if (override !== undefined) return this.typed(slot, override);
+    const scheduled = this.inputs.scheduled.get(slotName(slot));
+    if (scheduled) return this.typed(slot, this.rendered(scheduled), scheduled.cell);
     if (this.inputs.kept.has(slot)) return this.inputs.kept.get(slot) ?? null;
     if (!slot.start) throw new NotYetKnown(slot.name);
     if (!field) return null;
-    return blaming(field.cell, () => {
-      const value = field.render({ value: (token) => this.atStart(token), table: () => undefined });
-      return this.accept(slot, value as Value, type);
-    });
+    return blaming(field.cell, () => this.accept(slot, this.rendered(field), type));
+  }
+
+  private rendered(field: Field): Value {
+    return blaming(
+      field.cell,
+      () => field.render({ value: (token) => this.atStart(token), table: () => undefined }) as Value,
+    );
   }
 
   private declaredType(slot: Slot): VariableType | undefined {

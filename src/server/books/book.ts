@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { statSync } from 'node:fs';
 import { Engine, type Request } from '../../engine/engine';
+import { inputsOf } from '../../engine/jobs/scheduled';
 import { openProject, projectOf } from '../../engine/project';
 import type { LocalFile } from '../../files/find';
 import type { WorkbookInfo } from '../../model/api/replies';
@@ -9,14 +10,16 @@ import { Fault } from '../../model/problems';
 import type { Grid } from '../../model/sheets/grid';
 import type { State, Store } from '../../store/store';
 import type { Workbooks } from '../../workbook/port';
-import { FileWorkbooks } from '../../xlsx/file-workbooks';
+import { type PaneFinder, ThroughPanes } from '../live/through-panes';
 
 export interface EditableWorkbooks extends Workbooks {
   grids(): Promise<Grid[]>;
   editDefinitions(edit: SheetEdit): Promise<void>;
 }
 
-/** A workbook that the companion works on: a file given to `serve`, or one that is open in Excel. */
+export type Asked = Partial<Pick<Request, 'env' | 'at' | 'overrides'>> & { schedule?: string; isBackfill?: boolean };
+
+/** A workbook that the companion works on: a file that it serves, or one that is open in Excel. */
 export abstract class Book {
   /** Says that a run of this process has news, so that those who follow need not wait for their next look. */
   readonly news = new EventEmitter<{ news: [] }>().setMaxListeners(0);
@@ -25,15 +28,25 @@ export abstract class Book {
   constructor(
     readonly id: string,
     protected readonly store: Store,
+    private readonly paneOf: PaneFinder,
   ) {}
 
   abstract get file(): LocalFile;
   abstract info(): WorkbookInfo;
+
   /** For one run or edit. */
-  abstract workbooks(): EditableWorkbooks;
+  workbooks(): EditableWorkbooks {
+    return new ThroughPanes(this.file, this.store, this.paneOf);
+  }
 
   /** Changes when its definitions may have. */
-  abstract version(): string;
+  version(): string {
+    const info = statSync(this.file.path, { throwIfNoEntry: false });
+    return [info?.ino, info?.size, info?.mtimeMs].join();
+  }
+
+  /** The saved file, which is what schedules run, has these definitions. */
+  abstract hasSaved(grids: Grid[]): Promise<boolean>;
 
   /** The definition sheets as they are now. */
   async grids(): Promise<Grid[]> {
@@ -51,9 +64,14 @@ export abstract class Book {
   }
 
   /** The caller closes it. */
-  engine(grids: Grid[], { env, at, overrides = new Map() }: Partial<Request>): Promise<Engine> {
-    const project = projectOf(grids, this.workbooks(), () => this.state(env));
-    return Engine.open(project, { env, at, overrides }, this.store);
+  async engine(
+    grids: Grid[],
+    { env, at, overrides = new Map(), schedule, isBackfill }: Asked,
+    isSaved = false,
+  ): Promise<Engine> {
+    const project = { ...projectOf(grids, this.workbooks(), () => this.state(env)), isSaved };
+    const scheduled = schedule === undefined ? {} : await inputsOf(project, schedule, isBackfill);
+    return Engine.open(project, { env, at, overrides, ...scheduled }, this.store);
   }
 
   async withEngine<T>(grids: Grid[], env: string | undefined, work: (engine: Engine) => Promise<T> | T): Promise<T> {
@@ -77,22 +95,18 @@ export class FileBook extends Book {
   constructor(
     id: string,
     store: Store,
+    paneOf: PaneFinder,
     readonly file: LocalFile,
   ) {
-    super(id, store);
+    super(id, store, paneOf);
   }
 
   info(): WorkbookInfo {
     return { id: this.id, name: this.file.label, path: this.file.path, isLive: false, standing: 'ready' };
   }
 
-  workbooks(): EditableWorkbooks {
-    return new FileWorkbooks(this.file, this.store);
-  }
-
-  version(): string {
-    const info = statSync(this.file.path, { throwIfNoEntry: false });
-    return [info?.ino, info?.size, info?.mtimeMs].join();
+  async hasSaved(): Promise<boolean> {
+    return true;
   }
 
   override recentGrids(): Promise<Grid[]> {

@@ -27,6 +27,11 @@ export class Line {
     };
   }
 
+  /** Another each time that a pane connects, and undefined while none is. */
+  get connection(): object | undefined {
+    return this.send;
+  }
+
   get silentFor(): number {
     return this.send ? 0 : Date.now() - this.seenAt;
   }

@@ -6,7 +6,7 @@ import type { LocalFile } from '../../files/find';
 import type { WorkbookInfo } from '../../model/api/replies';
 import { unquote } from '../../model/keywords';
 import { Fault } from '../../model/problems';
-import { FileWorkbooks } from '../../xlsx/file-workbooks';
+import { type Grid, haveSameCells } from '../../model/sheets/grid';
 import { LiveWorkbooks } from '../live/live-workbooks';
 import { Book, type EditableWorkbooks } from './book';
 import { Line } from './line';
@@ -24,6 +24,7 @@ export class LiveBook extends Book {
   readonly line = new Line();
   private location = '';
   private saved: LocalFile | undefined;
+  private onDisk: { version: string; grids: Promise<Grid[]> } | undefined;
 
   /** One with no known file gets a place where nothing is, since it can be edited though not run. */
   get file(): LocalFile {
@@ -45,13 +46,31 @@ export class LiveBook extends Book {
     };
   }
 
-  workbooks(): EditableWorkbooks {
-    return new LiveWorkbooks(this.line.ask, new FileWorkbooks(this.file, this.store));
+  override workbooks(): EditableWorkbooks {
+    return new LiveWorkbooks(this.line.ask, super.workbooks());
   }
 
   /** The pane hears of edits from Excel itself. */
-  version(): string {
+  override version(): string {
     return JSON.stringify(this.info());
+  }
+
+  savedVersion(): string {
+    return super.version();
+  }
+
+  async hasSaved(grids: Grid[]): Promise<boolean> {
+    const version = this.file.path + this.savedVersion();
+    if (this.onDisk?.version !== version) {
+      const read = () => super.workbooks().grids();
+      this.onDisk = {
+        version,
+        grids: this.recognise()
+          .then(read)
+          .catch(() => []),
+      };
+    }
+    return haveSameCells(grids, await this.onDisk.grids);
   }
 
   async moveTo(location: string): Promise<void> {

@@ -53,12 +53,12 @@ export class LiveWorkbook implements WritableWorkbook {
     return survey;
   }
 
-  async apply(edit: TableEdit, rows: Table, tables: Tables): Promise<void> {
+  async apply(edit: TableEdit, rows: Table, tables: Tables): Promise<number> {
     const layout = await this.layout();
     const survey = edit.before && (await this.survey(edit.sheet, tables.signal));
     const oldCells = survey?.tableCells.get(edit.name) ?? [];
     try {
-      await this.inTurn(() => writeTable(this.ask, { edit, layout, oldCells }, rows, tables));
+      return await this.inTurn(() => writeTable(this.ask, { edit, layout, oldCells }, rows, tables));
     } finally {
       this.seen = undefined;
       this.surveys.clear();

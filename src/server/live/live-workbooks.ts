@@ -1,11 +1,11 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import type { LocalFile } from '../../files/find';
+import { isSameFile, type LocalFile } from '../../files/find';
+import type { Hold } from '../../files/held';
 import type { Ask } from '../../model/api/live';
 import type { SheetEdit } from '../../model/edits/sheet-edit';
 import { Fault } from '../../model/problems';
 import type { Grid } from '../../model/sheets/grid';
 import type { Workbook, Workbooks, WritableWorkbook } from '../../workbook/port';
-import type { FileWorkbooks } from '../../xlsx/file-workbooks';
 import { LiveWorkbook } from './live-workbook';
 
 interface Turns {
@@ -25,7 +25,7 @@ export class LiveWorkbooks implements Workbooks {
 
   constructor(
     private readonly ask: Ask,
-    private readonly files: FileWorkbooks,
+    private readonly files: Workbooks,
   ) {
     this.own = files.own;
     this.turns = turnsByPath.get(this.own.path) ?? { toChange: pLimit(1), atCells: pLimit(1) };
@@ -41,11 +41,19 @@ export class LiveWorkbooks implements Workbooks {
   }
 
   async open(file: LocalFile): Promise<Workbook> {
-    return (await this.files.isOwn(file)) ? new LiveWorkbook(this.ask, this.turns.atCells) : this.files.open(file);
+    return (await isSameFile(file, this.own)) ? new LiveWorkbook(this.ask, this.turns.atCells) : this.files.open(file);
+  }
+
+  saved(file: LocalFile): Promise<Workbook> {
+    return this.files.saved(file);
+  }
+
+  isHeld(hold: Hold): boolean {
+    return this.files.isHeld(hold);
   }
 
   async change<T>(file: LocalFile, work: (workbook: WritableWorkbook) => Promise<T>, fresh = false): Promise<T> {
-    if (!(await this.files.isOwn(file))) return this.files.change(file, work, fresh);
+    if (!(await isSameFile(file, this.own))) return this.files.change(file, work, fresh);
     if (fresh) throw new Fault(`${file.label} is the workbook that is being run. Use write_sheet to write into it.`);
     return this.turns.toChange(() => work(new LiveWorkbook(this.ask, this.turns.atCells)));
   }

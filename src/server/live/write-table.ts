@@ -5,7 +5,7 @@ import type { DateSystem } from '../../model/cells/serial-dates';
 import { Fault, messageOf } from '../../model/problems';
 import type { Table } from '../../tables/table';
 import type { Tables } from '../../tables/tables';
-import { UNFINISHED, writtenFormula, writtenName } from '../../workbook/written-columns';
+import { receiptEntry, UNFINISHED, writtenFormula, writtenName } from '../../workbook/written-columns';
 import { inBatches } from './batches';
 import { chooseLooks, dress, type LiveColumn } from './looks';
 import { findReferences } from './references';
@@ -37,6 +37,7 @@ const partOf = (line: LiveValue[], { columns, start }: Stretch): LiveValue[] =>
 class Write {
   /** Whether Excel may have changed anything yet. */
   hasBegun = false;
+  readonly receipt = Date.now();
   private done = 0;
   private readonly stretches: Stretch[];
 
@@ -73,7 +74,7 @@ class Write {
     // Looks come after all the values, as they cannot be put back.
     this.tables.signal.throwIfAborted();
     for (const operations of inBatches(dress(edit, this.columns))) await this.put(operations);
-    await this.put([{ do: 'setName', name, formula: writtenFormula(written) }], true);
+    await this.put([{ do: 'setName', name, formula: writtenFormula([receiptEntry(this.receipt), ...written]) }], true);
   }
 
   private async sendRows(lines: LiveValue[][]): Promise<void> {
@@ -122,7 +123,7 @@ class Write {
 }
 
 /** Fills the table in Excel. If that fails or is cancelled, what was there is put back, or the error says that it was not. */
-export async function writeTable(ask: Ask, planned: PlannedWrite, rows: Table, tables: Tables): Promise<void> {
+export async function writeTable(ask: Ask, planned: PlannedWrite, rows: Table, tables: Tables): Promise<number> {
   const { edit, layout } = planned;
   const { signal } = tables;
   const references = await findReferences(ask, edit, layout, signal);
@@ -130,6 +131,7 @@ export async function writeTable(ask: Ask, planned: PlannedWrite, rows: Table, t
   const dates = await ask({ kind: 'calculate' }, signal);
   try {
     await write.run(references.follow, dates);
+    return write.receipt;
   } catch (error) {
     if (!write.hasBegun) throw error;
     const cause = signal.aborted ? 'the write was stopped.' : messageOf(error);

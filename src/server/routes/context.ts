@@ -2,12 +2,13 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Store } from '../../store/store';
 import type { Book } from '../books/book';
+import type { Shelf } from '../books/shelf';
 import type { Previews } from '../previews';
 import type { Runner } from '../runner';
 
 /** What every route under /api/workbooks/:workbook has. */
 export interface OfWorkbook {
-  Variables: { book: Book; env: string | undefined; store: Store; runner: Runner; previews: Previews };
+  Variables: { book: Book; env: string | undefined; store: Store; shelf: Shelf; runner: Runner; previews: Previews };
 }
 
 const QUIETEST_MS = 400;

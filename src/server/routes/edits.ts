@@ -6,7 +6,7 @@ import { addBeside } from '../../files/add-beside';
 import type { DraftProblem } from '../../model/api/replies';
 import { draftRequest, type EditRequest, editRequest, type StepChange, setupRequest } from '../../model/api/requests';
 import type { Definitions } from '../../model/definitions';
-import { applyEdit, type SheetEdit, saveJob, saveVariable } from '../../model/edits';
+import { applyEdit, type SheetEdit, saveJob, saveSchedule, saveVariable } from '../../model/edits';
 import { Editor } from '../../model/edits/editor';
 import { nameCell } from '../../model/edits/rename';
 import { parseChoice } from '../../model/keywords';
@@ -23,6 +23,10 @@ import type { OfWorkbook } from './context';
 function planEdit(grids: Grid[], request: EditRequest): SheetEdit {
   if (request.kind === 'step') return planStepChange(grids, request);
   if (request.kind === 'job') return saveJob(grids, request.job, request.fields);
+  if (request.kind === 'schedule') {
+    for (const text of Object.values(request.fields)) refuseMask(text, undefined);
+    return saveSchedule(grids, request.was, request.fields);
+  }
   const { was, fields } = request;
   if (was && !new Editor(grids).namedRows().some((row) => nameCell(row) === was.cell && row.name === was.name))
     throw new Fault(`"${was.name}" is no longer in ${was.cell}, so nothing was saved. Open it again.`);
@@ -41,7 +45,7 @@ function cellsOfDraft(grids: Grid[], { job, draft }: StepChange): Map<string | n
 
 export const editRoutes = new Hono<OfWorkbook>()
   .post('/edits', async (context) => {
-    const { book } = context.var;
+    const { book, env = '', store } = context.var;
     const request = await bodyOf(context, editRequest);
     const grids = await book.grids();
     const edit = planEdit(grids, request);
@@ -51,6 +55,13 @@ export const editRoutes = new Hono<OfWorkbook>()
       Definitions,
     ];
     carryKept(book.state(undefined).kept, before, after);
+    if (request.kind === 'schedule') {
+      const saved = after.schedules.find(({ row }) => row === request.was?.row);
+      if (saved) book.state(env).schedules.confirm(saved, after);
+      // Whoever makes a schedule here expects it to run here, unless they have said where it does.
+      if (!request.was && book.info().standing === 'ready' && !store.served.isDecided(book.file.path))
+        store.serve({ path: book.file.path, env }, true);
+    }
     return context.json({ cells: edit.cells.length });
   })
 

@@ -46,7 +46,15 @@ async function* following(context: Context<OfWorkbook>, id: string): AsyncGenera
 }
 
 async function detailOf(context: Context<OfWorkbook>, id: string): Promise<RunDetail> {
-  if (context.req.query('wait') !== undefined) for await (const _ of following(context, id));
+  const { book, env } = context.var;
+  // A file may stay open for days.
+  const isStuck = ({ job, status }: RunDetail) =>
+    status !== 'running' &&
+    book
+      .state(env)
+      .queue.leftOver()
+      .some((run) => run.job === job && run.wait && book.workbooks().isHeld(run.wait));
+  if (context.req.query('wait') !== undefined) for await (const run of following(context, id)) if (isStuck(run)) break;
   return runDetail(context.var.book.state(context.var.env), id);
 }
 
@@ -54,11 +62,11 @@ export const runRoutes = new Hono<OfWorkbook>()
   .post('/runs', async (context) => {
     const { book, env, runner } = context.var;
     refuseUnlessReady(book);
-    const { job, at, variables: _, inputs: __, ...flags } = await bodyOf(context, runRequest);
+    const { job, at, schedule, variables: _, inputs: __, ...flags } = await bodyOf(context, runRequest);
     const { overrides, inputs } = exactParts(await context.req.text());
     const id = await runner.start(book, {
       grids: await book.grids(),
-      request: { env, at, overrides },
+      request: { env, at, overrides, schedule },
       choice: { job: job === undefined ? [] : [job], resume: flags.resume },
       options: { ...runOptions(flags), inputs },
     });
@@ -68,14 +76,11 @@ export const runRoutes = new Hono<OfWorkbook>()
 
   .get('/runs', (context) => {
     const { req } = context;
-    const runs = context.var.book
-      .state(context.var.env)
-      .history.runs(Math.min(parseCount(req.query('limit') ?? '50'), MOST_LISTED), {
-        jobs: req.queries('job'),
-        statuses: req.queries('status')?.map((status) => parseChoice('status', status, RUN_STATUSES)),
-        before: req.query('before'),
-      });
-    return context.json({ runs });
+    const { history, slots } = context.var.book.state(context.var.env);
+    const limit = Math.min(parseCount(req.query('limit') ?? '50'), MOST_LISTED);
+    const statuses = req.queries('status')?.map((status) => parseChoice('status', status, RUN_STATUSES));
+    const filter = { jobs: req.queries('job'), statuses, schedule: req.query('schedule'), before: req.query('before') };
+    return context.json({ runs: history.runs(limit, filter), missed: statuses ? [] : slots.missed(limit, filter) });
   })
 
   .get('/activity', (context) => {

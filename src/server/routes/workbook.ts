@@ -34,18 +34,25 @@ export const workbookRoutes = new Hono<OfWorkbook>()
   })
 
   .get('/events', (context) => {
-    const { book, store } = context.var;
+    const { book, store, shelf } = context.var;
     const line = context.req.query('pane') ? live(book).line : undefined;
     return streamSSE(context, async (stream) => {
       const send = (event: WorkbookEvent) => void stream.writeSSE({ data: JSON.stringify(event) });
       const hangUp = line?.connect(send);
-      if (hangUp) stream.onAbort(hangUp);
-      const seen = { definitions: '', runs: '' };
-      for (; !stream.aborted; await nextLook(book)) {
-        const now = { definitions: book.version(), runs: store.refresh() };
-        for (const type of ['definitions', 'runs'] as const) if (now[type] !== seen[type]) send({ type });
+      stream.onAbort(() => hangUp?.());
+      const seen = { definitions: '', runs: '', saved: '' };
+      for (; !stream.aborted && store.isOpen; await nextLook(book)) {
+        shelf.announcePanes();
+        // Excel does not tell the pane of a save.
+        const now = {
+          definitions: book.version(),
+          runs: store.refresh(),
+          saved: line ? live(book).savedVersion() : '',
+        };
+        for (const type of ['definitions', 'runs', 'saved'] as const) if (now[type] !== seen[type]) send({ type });
         Object.assign(seen, now);
       }
+      if (store.isOpen) shelf.announcePanes();
     });
   })
 

@@ -4,6 +4,7 @@ import { Fault, messageOf } from '../../model/problems';
 import { revive, serialize } from '../../model/value';
 import type { Host } from '../host';
 import { Client, Refusal } from './client';
+import type { Subject } from './queries';
 
 const RETRY_MS = 1000;
 const LOCATION_POLL_MS = 2000;
@@ -12,7 +13,7 @@ export type Link = 'connecting' | 'connected' | 'lost' | 'refused';
 
 export interface ConnectionListener {
   onLink(link: Link): void;
-  onChange(subject: 'definitions' | 'runs'): void;
+  onChange(subject: Subject): void;
 }
 
 /** EventSource cannot send the token. */

@@ -1,9 +1,9 @@
-import { QueryClient, useMutation, useQuery } from '@tanstack/react-query';
-import type { JobActivity, Overview, RunDetail, VariableOutline } from '../../model/api/replies';
+import { keepPreviousData, QueryClient, useMutation, useQuery } from '@tanstack/react-query';
+import type { JobActivity, Overview, RunDetail, SchedulesReply, VariableOutline } from '../../model/api/replies';
 import { usePane } from '../context';
 import type { Client, Query } from './client';
 
-export type Subject = 'definitions' | 'runs';
+export type Subject = 'definitions' | 'runs' | 'saved';
 
 /** The companion is on this computer, so being offline means nothing, and its events say when to ask again. */
 export const queries = new QueryClient({
@@ -46,17 +46,24 @@ export const useActivity = (): JobActivity[] =>
 
 export const useRun = (id: string) => useQuery(replyOptions<RunDetail>(usePane().client, ['runs'], ['runs', id]));
 
-/** They change with the sheets and when a run ends, but not with each of its steps. */
-export function useVariables() {
+/** For what changes with the sheets and when a run ends, but not with each of its steps. */
+function useSlowOptions<Reply>(path: string) {
   const { client, overviewAt } = usePane();
   const ends = useActivity().map(({ run }) => run.id + run.status);
-  return useQuery({
-    queryKey: ['variables', client.id, client.env, overviewAt, ends],
-    queryFn: async () => (await client.get<{ variables: VariableOutline[] }>(['variables'])).variables,
-    placeholderData: (previous) => previous,
+  return {
+    queryKey: [path, client.id, client.env, overviewAt, ends],
+    queryFn: () => client.get<Reply>([path]),
+    placeholderData: keepPreviousData,
     gcTime: 0,
-  });
+  };
 }
+
+export const useVariables = () =>
+  useQuery({ ...useSlowOptions<{ variables: VariableOutline[] }>('variables'), select: ({ variables }) => variables });
+
+/** The next times move on with the clock, too. */
+export const useSchedules = () =>
+  useQuery({ ...useSlowOptions<SchedulesReply>('schedules'), meta: { saved: true }, refetchInterval: 30_000 });
 
 /** Something that the user asks for. It counts as under way until what it changed is shown. */
 export const useAction = <Input = void, Output = unknown>(

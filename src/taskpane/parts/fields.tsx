@@ -1,4 +1,5 @@
 import { Field, Input, Select } from '@fluentui/react-components';
+import { useId } from 'react';
 import type { Problem } from '../../model/problems';
 import { Help, sentence } from './messages';
 
@@ -19,16 +20,32 @@ export const frameOf = ({ label, help, isRequired, problem }: FieldProps) => ({
   validationMessage: problem && sentence(problem.message),
 });
 
-export function TextField({ isCode, ...props }: FieldProps & { isCode?: boolean }) {
+interface TextProps extends FieldProps {
+  isCode?: boolean;
+  placeholder?: string;
+  suggestions?: readonly string[];
+}
+
+export function TextField({ isCode, placeholder, suggestions, ...props }: TextProps) {
+  const list = useId();
   return (
     <Field {...frameOf(props)}>
       <Input
         className={isCode ? 'code' : undefined}
         spellCheck={false}
         autoComplete="off"
+        placeholder={placeholder}
+        list={suggestions && list}
         value={props.value}
         onChange={(_, { value }) => props.onChange(value)}
       />
+      {suggestions && (
+        <datalist id={list}>
+          {suggestions.map((each) => (
+            <option key={each} value={each} />
+          ))}
+        </datalist>
+      )}
     </Field>
   );
 }
@@ -37,15 +54,16 @@ export function TextField({ isCode, ...props }: FieldProps & { isCode?: boolean 
 export function ChoiceField({
   choices,
   blank = '',
+  labels,
   ...props
-}: FieldProps & { choices: readonly string[]; blank?: string | null }) {
+}: FieldProps & { choices: readonly string[]; blank?: string | null; labels?: Record<string, string> }) {
   const { value, onChange } = props;
   return (
     <Field {...frameOf(props)}>
       <Select value={value} onChange={(_, chosen) => onChange(chosen.value)}>
         {[...new Set([...(blank === null ? [] : ['']), ...choices, value])].map((choice) => (
           <option key={choice} value={choice}>
-            {choice || blank}
+            {labels?.[choice] ?? (choice || blank)}
           </option>
         ))}
       </Select>

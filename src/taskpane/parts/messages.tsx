@@ -1,6 +1,7 @@
 import { Link, MessageBar, MessageBarBody } from '@fluentui/react-components';
 import { useContext } from 'react';
 import { parseRange } from '../../model/address';
+import { isOver, type RunReport } from '../../model/events';
 import type { Problem } from '../../model/problems';
 import { problemsOf } from '../companion/client';
 import { PaneContext } from '../context';
@@ -14,6 +15,7 @@ const PANE_WORDS: [RegExp, string][] = [
   [/, or use --var for one run/, ', or give another value when you run it'],
   [/To go back to the cell, use --reset .*/, 'To go back to the cell, choose Reset.'],
   [/^--var: /, ''],
+  [/--resume carries it on\./, 'Resume carries it on.'],
 ];
 
 export function sentence(message: string): string {
@@ -32,6 +34,12 @@ export function problemIn(error: string): Problem {
   const [, cell = '', message = ''] = /^(.+?![A-Z]+\d+): (.*)$/s.exec(error) ?? [];
   return parseRange(cell) ? { cell, message, severity: 'error' } : { cell: null, message: error, severity: 'error' };
 }
+
+/** What a run waits for is no error. */
+export const reasonIn = (run: Pick<RunReport, 'status'>, error: string): Problem => ({
+  ...problemIn(error),
+  severity: isOver(run) ? 'error' : 'warning',
+});
 
 export function CellLink({ cell }: { cell: string }) {
   const showCell = useContext(PaneContext)?.showCell;

@@ -122,3 +122,14 @@ export function Row({ icon, title, note, tools, isCurrent, depth = 0, onOpen, ch
     </li>
   );
 }
+
+export const Facts = ({ entries }: { entries: [name: string, text: string][] }) => (
+  <dl className="facts">
+    {entries.map(([name, text]) => (
+      <div key={name}>
+        <dt>{name}</dt>
+        <dd>{text}</dd>
+      </div>
+    ))}
+  </dl>
+);

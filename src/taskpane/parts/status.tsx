@@ -39,10 +39,28 @@ export function moment(iso: string): string {
   return then.toLocaleString(undefined, { ...day, year, hour: 'numeric', minute: '2-digit' });
 }
 
+/** A slot as the clocks in its schedule's zone show it. */
+export function slotText(time: string | number, timeZone: string): string {
+  const then = new Date(time);
+  const year = then.getFullYear() === new Date().getFullYear() ? undefined : 'numeric';
+  const second = then.getSeconds() === 0 ? undefined : '2-digit';
+  return then.toLocaleString(undefined, {
+    timeZone,
+    weekday: 'short',
+    month: 'short',
+    day: 'numeric',
+    year,
+    hour: '2-digit',
+    minute: '2-digit',
+    second,
+    hourCycle: 'h23',
+  });
+}
+
 export const dotted = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join(' · ');
 
-const KINDS = { full: undefined, resumed: 'resumed', partial: 'partial run', dry: 'dry run' };
-const TRIGGERS = { MANUAL: 'By hand', SCHEDULE: 'By schedule', DEPENDENCY: 'After another job', DEBUG: 'Debug run' };
+const KINDS = { full: undefined, resumed: 'resumed', backfill: 'backfill', partial: 'partial run', dry: 'dry run' };
+const TRIGGERS = { MANUAL: 'By hand', DEPENDENCY: 'After another job', DEBUG: 'Debug run' };
 
 export const runSummary = (run: RunReport): string =>
   dotted(
@@ -52,8 +70,11 @@ export const runSummary = (run: RunReport): string =>
     duration(run.ms),
   );
 
-export const runCause = ({ trigger, calledBy, kind }: RunReport): string =>
-  dotted(calledBy ? 'Called by a step' : TRIGGERS[trigger], trigger !== 'DEBUG' && KINDS[kind]);
+export const runCause = ({ trigger, calledBy, kind, schedule }: RunReport): string =>
+  dotted(
+    calledBy ? 'Called by a step' : trigger === 'SCHEDULE' ? `By schedule ${schedule}` : TRIGGERS[trigger],
+    trigger !== 'DEBUG' && KINDS[kind],
+  );
 
 export const stepFigures = ({ rows, rounds, ms }: StepReport): string =>
   dotted(rounds === undefined ? rows !== null && count(rows, 'row') : count(rounds, 'round'), duration(ms));

@@ -1,7 +1,7 @@
 import { Button, Select } from '@fluentui/react-components';
 import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import { duration, RUN_STATUSES, type RunReport } from '../../../model/events';
+import { duration, isOver, type MissedSlots, missedInWords, RUN_STATUSES, type RunReport } from '../../../model/events';
 import { useActivity } from '../../companion/queries';
 import { usePane } from '../../context';
 import { useNavigation } from '../../navigation';
@@ -11,6 +11,12 @@ import { dotted, moment, runCause, StatusIcon, statusLabel } from '../../parts/s
 
 const PAGE = 50;
 
+export const MissedRow = ({ missed }: { missed: MissedSlots }) => (
+  <Row icon={<StatusIcon status="skipped" />} title={missed.schedule} note={moment(missed.last)} onOpen={undefined}>
+    <span className="small odd">{sentence(missedInWords(missed))}</span>
+  </Row>
+);
+
 export function History() {
   const { client } = usePane();
   const { open, next } = useNavigation();
@@ -18,14 +24,25 @@ export function History() {
   const [filter, setFilter] = useState<{ job?: string; status?: string }>({});
   const { data, error, hasNextPage, fetchNextPage } = useInfiniteQuery({
     queryKey: ['history', client.id, client.env, filter],
-    queryFn: async ({ pageParam: before }) =>
-      (await client.get<{ runs: RunReport[] }>(['runs'], { ...filter, before, limit: PAGE })).runs,
+    queryFn: ({ pageParam: before }) =>
+      client.get<{ runs: RunReport[]; missed: MissedSlots[] }>(['runs'], { ...filter, before, limit: PAGE }),
     initialPageParam: undefined as string | undefined,
-    getNextPageParam: (runs) => runs[PAGE - 1]?.id,
+    getNextPageParam: ({ runs }) => runs[PAGE - 1]?.id,
     placeholderData: keepPreviousData,
     meta: { runs: true },
   });
-  const runs = data?.pages.flat();
+  const runs = data?.pages.flatMap((page) => page.runs);
+  // Slots that did not run stand among the runs, as far back as those are shown.
+  const oldest = hasNextPage ? Date.parse(runs?.at(-1)?.started ?? '') : 0;
+  const missed = data?.pages[0]?.missed.filter(({ last }) => Date.parse(last) >= oldest) ?? [];
+  const missedAbove = (position: number) => {
+    const [newer = Infinity, older = -Infinity] = [runs?.[position - 1], runs?.[position]].map(
+      (run) => run && Date.parse(run.started),
+    );
+    return missed
+      .filter(({ last }) => Date.parse(last) >= older && Date.parse(last) < newer)
+      .map((each) => <MissedRow key={`${each.schedule} ${each.first} ${each.count}`} missed={each} />);
+  };
   return (
     <Page title="History">
       <div className="toolbar halves">
@@ -54,13 +71,15 @@ export function History() {
       </div>
       <Failure error={error} />
       {runs?.length === 0 &&
+        missed.length === 0 &&
         (jobs.length > 0 ? (
           <Empty title="No run matches" />
         ) : (
           <Empty title="No runs yet">Runs from this page and from the command line appear here.</Empty>
         ))}
       <ul className="rows" aria-label="Runs">
-        {runs?.map((run) => (
+        {runs?.flatMap((run, position) => [
+          ...missedAbove(position),
           <Row
             key={run.id}
             icon={<StatusIcon status={run.status} />}
@@ -70,9 +89,14 @@ export function History() {
             onOpen={() => open({ is: 'run', run: run.id })}
           >
             <span className="quiet">{dotted(runCause(run), duration(run.ms))}</span>{' '}
-            {run.error && <span className="error clamped">{sentence(problemIn(run.error).message)}</span>}
-          </Row>
-        ))}
+            {run.error && (
+              <span className={isOver(run) ? 'error clamped' : 'small odd clamped'}>
+                {sentence(problemIn(run.error).message)}
+              </span>
+            )}
+          </Row>,
+        ])}
+        {missedAbove(runs?.length ?? 0)}
       </ul>
       {hasNextPage && <Button onClick={() => fetchNextPage()}>Show older runs</Button>}
     </Page>

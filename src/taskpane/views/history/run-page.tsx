@@ -4,8 +4,8 @@ import { isOver } from '../../../model/events';
 import { useActivity, useRun } from '../../companion/queries';
 import { useNavigation } from '../../navigation';
 import { ArrowRepeatAllRegular } from '../../parts/icons';
-import { Failure, ProblemBars, problemIn } from '../../parts/messages';
-import { Page, Row } from '../../parts/page';
+import { Failure, ProblemBars, reasonIn } from '../../parts/messages';
+import { Facts, Page, Row } from '../../parts/page';
 import { changesText, runCause, runSummary, StatusIcon, stepFigures } from '../../parts/status';
 import { useStarter } from '../jobs/starter';
 import { shownText } from '../variables/typed-field';
@@ -75,23 +75,13 @@ export function RunPage({ id }: { id: string }) {
     );
   const errors = [...new Set([run, ...run.steps].flatMap((each) => each.error ?? []))];
   const facts = { Trigger: runCause(run), Clock: `${run.clock.slice(0, 19).replace('T', ' ')} ${run.zone}` };
-  const list = (entries: [string, string][]) => (
-    <dl className="facts">
-      {entries.map(([name, text]) => (
-        <div key={name}>
-          <dt>{name}</dt>
-          <dd>{text}</dd>
-        </div>
-      ))}
-    </dl>
-  );
   return (
     <Page title={`Run of ${run.job}`} subtitle={run.id}>
       <div className="with-icon" role="status">
         <StatusIcon status={run.status} /> <b>{runSummary(run)}</b>
       </div>
-      {list(Object.entries(facts))}
-      <ProblemBars problems={errors.map(problemIn)} />
+      <Facts entries={Object.entries(facts)} />
+      <ProblemBars problems={errors.map((each) => reasonIn(run, each))} />
       {(canResume || !isOver(run)) && (
         <div className="toolbar">
           {isOver(run) ? (
@@ -113,7 +103,7 @@ export function RunPage({ id }: { id: string }) {
       {Object.keys(run.variables).length > 0 && (
         <>
           <h3>Variables</h3>
-          {list(Object.entries(run.variables).map(([name, value]) => [name, shownText(value)]))}
+          <Facts entries={Object.entries(run.variables).map(([name, value]) => [name, shownText(value)])} />
         </>
       )}
       {run.log.length > 0 && <h3>Log</h3>}

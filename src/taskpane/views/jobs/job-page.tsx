@@ -1,11 +1,11 @@
 import { Button, Link, MenuItem } from '@fluentui/react-components';
 import { isOver } from '../../../model/events';
 import { stops } from '../../../model/problems';
-import { useActivity } from '../../companion/queries';
+import { useActivity, useSchedules } from '../../companion/queries';
 import { usePane } from '../../context';
 import { useNavigation } from '../../navigation';
-import { ArrowRepeatAllRegular, EditRegular, PlayFilled, TableRegular } from '../../parts/icons';
-import { ProblemBars, problemIn } from '../../parts/messages';
+import { ArrowRepeatAllRegular, CalendarClockRegular, EditRegular, PlayFilled, TableRegular } from '../../parts/icons';
+import { ProblemBars, reasonIn } from '../../parts/messages';
 import { Empty, MoreMenu, Page } from '../../parts/page';
 import { dotted, runSummary, StatusIcon } from '../../parts/status';
 import { CancelButton } from '../history/cancel-button';
@@ -20,6 +20,7 @@ export function JobPage({ name }: { name: string }) {
   const { open, jump } = useNavigation();
   const activity = useActivity().find(({ job }) => job === name);
   const starter = useStarter();
+  const schedules = useSchedules().data?.schedules;
   const job = overview.jobs.find((each) => each.name === name);
   if (!job)
     return (
@@ -38,6 +39,9 @@ export function JobPage({ name }: { name: string }) {
       <MenuItem icon={<EditRegular />} onClick={() => open({ is: 'job form', job: name })}>
         Folder, tags and trigger
       </MenuItem>
+      <MenuItem icon={<CalendarClockRegular />} onClick={() => jump('schedules', { is: 'schedule form', job: name })}>
+        New schedule
+      </MenuItem>
       {showCell && (
         <MenuItem icon={<TableRegular />} onClick={() => showCell(job.cell)}>
           Show in the sheet
@@ -46,7 +50,7 @@ export function JobPage({ name }: { name: string }) {
     </MoreMenu>
   );
   return (
-    <Page title={name} subtitle={dotted(folderOf(job), nextRun(job, overview.jobs))} tools={tools}>
+    <Page title={name} subtitle={dotted(folderOf(job), nextRun(job, overview.jobs, schedules))} tools={tools}>
       {job.fields.description && <p className="message">{job.fields.description}</p>}
       <div className="toolbar tight">
         <Button
@@ -87,7 +91,7 @@ export function JobPage({ name }: { name: string }) {
           </>
         )}
       </div>
-      {run?.error && !isShownAtStep && <ProblemBars problems={[problemIn(run.error)]} />}
+      {run?.error && !isShownAtStep && <ProblemBars problems={[reasonIn(run, run.error)]} />}
       <Steps job={job} run={run} start={canRun ? starter.start : undefined} />
     </Page>
   );

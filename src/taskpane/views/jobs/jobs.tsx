@@ -1,13 +1,13 @@
 import { Badge, Button, SearchBox, ToggleButton } from '@fluentui/react-components';
 import { useState } from 'react';
-import type { JobOutline } from '../../../model/api/replies';
+import type { JobOutline, ScheduleOutline } from '../../../model/api/replies';
 import { count, listOf, stops } from '../../../model/problems';
-import { useActivity } from '../../companion/queries';
+import { useActivity, useSchedules } from '../../companion/queries';
 import { usePane } from '../../context';
 import { useNavigation } from '../../navigation';
 import { AddRegular, FolderRegular, PlayFilled } from '../../parts/icons';
 import { Empty, IconButton, Page, Row } from '../../parts/page';
-import { runSummary, type Status, StatusIcon, statusLabel } from '../../parts/status';
+import { dotted, runSummary, type Status, StatusIcon, slotText, statusLabel } from '../../parts/status';
 import type { GraphEdge } from '../graph';
 import { ListOrGraph } from '../list-or-graph';
 import { useStarter } from './starter';
@@ -22,8 +22,20 @@ export const folderOf = ({ fields }: JobOutline): string =>
     .join(' / ');
 
 /** What starts its next run. */
-export function nextRun({ name, isEnabled, upstreams, waitsForAny }: JobOutline, all: JobOutline[]): string {
+export function nextRun(
+  { name, isEnabled, upstreams, waitsForAny }: JobOutline,
+  all: JobOutline[],
+  schedules: ScheduleOutline[] = [],
+): string {
   if (!isEnabled) return 'Disabled';
+  const [first, ...others] = schedules
+    .filter(({ job, stopped }) => job === name && !stopped)
+    .toSorted((a, b) => Date.parse(a.next[0] ?? '9999') - Date.parse(b.next[0] ?? '9999'));
+  if (first)
+    return dotted(
+      first.next[0] ? `Next: ${slotText(first.next[0], first.timezone)}` : first.words,
+      others.length > 0 && count(others.length + 1, 'schedule'),
+    );
   const joiner = waitsForAny ? 'or' : 'and';
   const events = Object.entries(CONDITIONS).flatMap(([condition, verb]) => {
     const names = upstreams.flatMap((each) => (each.condition === condition ? each.job : []));
@@ -51,6 +63,7 @@ export function Jobs() {
   const { open, next } = useNavigation();
   const runs = new Map(useActivity().map(({ job, outcome }) => [job, outcome]));
   const starter = useStarter();
+  const schedules = useSchedules().data?.schedules;
   const [search, setSearch] = useState('');
   const [chosenTag, setTag] = useState<string>();
 
@@ -117,7 +130,7 @@ export function Jobs() {
         <span className="quiet">
           {status === 'invalid' ? statusLabel(status) : run ? runSummary(run) : 'Not run yet'}
         </span>{' '}
-        <span className="quiet">{nextRun(job, overview.jobs)}</span>{' '}
+        <span className="quiet">{nextRun(job, overview.jobs, schedules)}</span>{' '}
         {job.tags.length > 0 && (
           <span className="chips">
             {job.tags.map((each) => (

@@ -1,21 +1,10 @@
-import {
-  Button,
-  Checkbox,
-  Dialog,
-  DialogActions,
-  DialogBody,
-  DialogContent,
-  DialogSurface,
-  DialogTitle,
-  MessageBar,
-  MessageBarBody,
-} from '@fluentui/react-components';
+import { Checkbox, MessageBar, MessageBarBody } from '@fluentui/react-components';
 import { useState } from 'react';
 import type { VariableOutline } from '../../../model/api/replies';
 import { listOf } from '../../../model/problems';
 import { usePane } from '../../context';
 import { changedIn } from '../../parts/fields';
-import { PlayFilled } from '../../parts/icons';
+import { FormDialog } from '../../parts/form-dialog';
 import { Failure } from '../../parts/messages';
 import { editableText, TypedField } from '../variables/typed-field';
 import type { Wish } from './starter';
@@ -39,54 +28,36 @@ export function RunDialog({ wish, variables, error, isBusy, onRun, onClose }: Pr
   const watermarks = variables.filter(({ keep }) => keep === 'success').map(({ name }) => name);
   const verb = wish.dryRun ? 'Dry run' : wish.resume ? 'Resume' : 'Run';
   return (
-    <Dialog open onOpenChange={onClose}>
-      <DialogSurface className="dialog">
-        <form
-          onSubmit={(event) => {
-            event.preventDefault();
-            onRun({ ...wish, alone, variables: overrides });
-          }}
-        >
-          <DialogBody>
-            <DialogTitle className="ellipsis">
-              {verb} {wish.job}
-            </DialogTitle>
-            <DialogContent className="flow">
-              {variables.map((variable) => (
-                <TypedField
-                  key={variable.name}
-                  variable={variable}
-                  label={variable.name}
-                  help={variable.fields?.description}
-                  value={texts[variable.name] ?? ''}
-                  onChange={(text) => setTexts({ ...texts, [variable.name]: text })}
-                />
-              ))}
-              {hasDependents && !wish.dryRun && (
-                <Checkbox
-                  label="Run the jobs that follow it"
-                  checked={!alone}
-                  onChange={(_, { checked }) => setAlone(!checked)}
-                />
-              )}
-              {Object.keys(overrides).length > 0 && watermarks.length > 0 && !wish.dryRun && (
-                <MessageBar intent="warning" layout="multiline">
-                  <MessageBarBody>
-                    A run with changed values does not move {listOf(watermarks, 'or')} on.
-                  </MessageBarBody>
-                </MessageBar>
-              )}
-              <Failure error={error} />
-            </DialogContent>
-            <DialogActions className="dialog-actions">
-              <Button type="submit" appearance="primary" icon={<PlayFilled />} disabledFocusable={isBusy}>
-                {verb}
-              </Button>
-              <Button onClick={onClose}>Close</Button>
-            </DialogActions>
-          </DialogBody>
-        </form>
-      </DialogSurface>
-    </Dialog>
+    <FormDialog
+      title={`${verb} ${wish.job}`}
+      verb={verb}
+      isDisabled={isBusy}
+      onSubmit={() => onRun({ ...wish, alone, variables: overrides })}
+      onClose={onClose}
+    >
+      {variables.map((variable) => (
+        <TypedField
+          key={variable.name}
+          variable={variable}
+          label={variable.name}
+          help={variable.fields?.description}
+          value={texts[variable.name] ?? ''}
+          onChange={(text) => setTexts({ ...texts, [variable.name]: text })}
+        />
+      ))}
+      {hasDependents && !wish.dryRun && (
+        <Checkbox
+          label="Run the jobs that follow it"
+          checked={!alone}
+          onChange={(_, { checked }) => setAlone(!checked)}
+        />
+      )}
+      {Object.keys(overrides).length > 0 && watermarks.length > 0 && !wish.dryRun && (
+        <MessageBar intent="warning" layout="multiline">
+          <MessageBarBody>A run with changed values does not move {listOf(watermarks, 'or')} on.</MessageBarBody>
+        </MessageBar>
+      )}
+      <Failure error={error} />
+    </FormDialog>
   );
 }
