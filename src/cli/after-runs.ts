@@ -48,8 +48,8 @@ export async function followIntoPane(
 export async function sumUp(runs: RunReport[], store: Store, stream: NodeJS.WriteStream): Promise<void> {
   if (runs.length > 1) stream.write(`\n${chainSummary(runs)}\n`);
   if (runs.some(({ status }) => status === 'waiting'))
-    stream.write(
-      'Nothing is lost: once the file is free, the next due, serve or run of this workbook goes on from there.\n',
+    console.error(
+      'Nothing is lost: once the file is free, the next due, serve or run of this workbook goes on from there.',
     );
   await store
     .prune()

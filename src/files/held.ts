@@ -51,7 +51,7 @@ export function heldByOffice(file: LocalFile): FileHeld | undefined {
     if (!info) continue;
     const since = DateTime.fromJSDate(info.mtime).toFormat('yyyy-MM-dd HH:mm');
     return new FileHeld(
-      `${label} has been open since ${since}, and saving it there would undo this write. Close it; if it is closed, a crash has left ${owner} beside it: delete that.`,
+      `${label} is open (since ${since}), and saving it there would undo this write. Close it; if it is closed, a crash has left ${owner} beside it: delete that.`,
       { path },
     );
   }

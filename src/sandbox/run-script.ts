@@ -1,26 +1,38 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import pLimit from 'p-limit';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { LogLevel } from '../model/events';
 import { Fault } from '../model/problems';
 import type { ScriptCall, ScriptMessage, ScriptReturn } from './protocol';
 
 type Log = (level: LogLevel, message: string) => void;
 
-const inTurn = pLimit(4);
-const idle: Worker[] = [];
+const inPool = pLimit(16);
+/** By run, so that one whose scripts never end leaves threads for the others. */
+const turns = new WeakMap<object, LimitFunction>();
+
+/** A thread holds on to its memory, so one that has no script for this long is ended. */
+const IDLE_MS = 10_000;
+const idle: { worker: Worker; timer: NodeJS.Timeout }[] = [];
+
+function putAside(worker: Worker): void {
+  // Threads are taken from the end, so the first has been idle the longest.
+  idle.push({ worker, timer: setTimeout(() => idle.shift()?.worker.terminate(), IDLE_MS).unref() });
+}
 
 // The thread's own stack must be deeper than the one that QuickJS guards, or it would overflow first.
 const startWorker = () =>
   new Worker(join(import.meta.dirname, 'sandbox.cjs'), { env: {}, resourceLimits: { stackSizeMb: 64 } });
 
 /** Runs a script on a thread of its own, which is ended if `signal` says so. */
-export function runScript(call: ScriptCall, log: Log, signal: AbortSignal): Promise<ScriptReturn> {
+export function runScript(call: ScriptCall, run: object, log: Log, signal: AbortSignal): Promise<ScriptReturn> {
+  const inTurn = turns.get(run) ?? pLimit(4);
+  turns.set(run, inTurn);
   return new Promise((resolve, reject) => {
     // A script that is still waiting for its turn stops at once too.
     const onAbort = () => reject(signal.reason);
     signal.addEventListener('abort', onAbort);
-    inTurn(onThread, call, log, signal)
+    inTurn(() => inPool(onThread, call, log, signal))
       .then(resolve, reject)
       .finally(() => signal.removeEventListener('abort', onAbort));
   });
@@ -29,12 +41,13 @@ export function runScript(call: ScriptCall, log: Log, signal: AbortSignal): Prom
 function onThread(call: ScriptCall, log: Log, signal: AbortSignal): Promise<ScriptReturn> {
   return new Promise<ScriptReturn>((resolve, reject) => {
     signal.throwIfAborted();
-    const worker = idle.pop() ?? startWorker();
+    const { worker = startWorker(), timer } = idle.pop() ?? {};
+    clearTimeout(timer);
     const release = (isSpent: boolean) => {
       signal.removeEventListener('abort', onAbort);
       worker.off('message', onMessage).off('error', fail).unref();
       if (isSpent) void worker.terminate();
-      else idle.push(worker);
+      else putAside(worker);
     };
     const fail = (error: unknown, isSpent = true) => {
       release(isSpent);

@@ -62,6 +62,13 @@ export class Station {
     return this.chains.size + this.inTurn.activeCount + this.inTurn.pendingCount === 0;
   }
 
+  /** Reads the workbook, with no second try. */
+  async open(): Promise<Roster | undefined> {
+    await this.step(() => false);
+    this.recordTrouble();
+    return this.roster;
+  }
+
   /** Claims what has become due, and starts what can start. */
   look(hasBacklog: boolean): Promise<void> {
     return this.step(async (roster) => (this.firesSchedules && (await roster.look(this.crew.now))) || hasBacklog);
@@ -82,7 +89,7 @@ export class Station {
   }
 
   /** Has the history say why the workbook's schedules do not run. */
-  recordTrouble(): void {
+  private recordTrouble(): void {
     if (this.roster || !this.unreadable) return;
     const { schedules } = this.crew.store.state(this.post.path, null, this.post.env);
     for (const known of schedules.all()) schedules.hinder(known, messageOf(this.unreadable));

@@ -12,6 +12,8 @@ import type { Workbooks } from '../workbook/port';
 
 /** What a script may reach. */
 export interface ScriptScope {
+  /** The same for all the scripts of one run. */
+  run: object;
   /** Tells this step, in this run, from any other. */
   realm: string;
   /** The results that its code names. */

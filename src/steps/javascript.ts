@@ -21,7 +21,7 @@ async function jsonOf(name: string, result: Result): Promise<[string, string]> {
 }
 
 export const javascript: RunStep<'javascript', JsonRows> = async ({ code }, { script, tables, zone, log, mask }) => {
-  const { realm, results, globals, assign } = script();
+  const { run, realm, results, globals, assign } = script();
   const call = {
     realm,
     code,
@@ -30,7 +30,7 @@ export const javascript: RunStep<'javascript', JsonRows> = async ({ code }, { sc
     isUtc: zone === 'UTC',
   };
   const shortened = (text: string) => (text.length > LONGEST_MESSAGE ? mask(text).slice(0, LONGEST_MESSAGE) : text);
-  const running = runScript(call, (level, message) => log(level, shortened(message)), tables.signal);
+  const running = runScript(call, run, (level, message) => log(level, shortened(message)), tables.signal);
   const {
     json,
     rowCount,

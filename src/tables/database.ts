@@ -61,26 +61,28 @@ export class Database {
   }
 
   withConnection<T>(signal: AbortSignal, work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
-    return this.inTurn(inPool, async () => {
-      this.starting ??= this.start();
-      const instance = await this.starting;
-      const connection = this.idle.pop() ?? (await instance.connect());
-      let repeating: NodeJS.Timeout | undefined;
-      // An interrupt is lost on a query that has not started yet, so it is repeated until the query ends.
-      const interrupt = () => {
-        repeating = setInterval(() => connection.interrupt(), 10);
-      };
-      try {
-        signal.throwIfAborted();
-        signal.addEventListener('abort', interrupt, { once: true });
-        return await work(connection);
-      } finally {
-        signal.removeEventListener('abort', interrupt);
-        clearInterval(repeating);
-        if (signal.aborted) connection.closeSync();
-        else this.idle.push(connection);
-      }
-    }) as Promise<T>;
+    return this.inTurn(() =>
+      inPool(async () => {
+        this.starting ??= this.start();
+        const instance = await this.starting;
+        const connection = this.idle.pop() ?? (await instance.connect());
+        let repeating: NodeJS.Timeout | undefined;
+        // An interrupt is lost on a query that has not started yet, so it is repeated until the query ends.
+        const interrupt = () => {
+          repeating = setInterval(() => connection.interrupt(), 10);
+        };
+        try {
+          signal.throwIfAborted();
+          signal.addEventListener('abort', interrupt, { once: true });
+          return await work(connection);
+        } finally {
+          signal.removeEventListener('abort', interrupt);
+          clearInterval(repeating);
+          if (signal.aborted) connection.closeSync();
+          else this.idle.push(connection);
+        }
+      }),
+    );
   }
 
   close(): void {

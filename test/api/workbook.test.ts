@@ -5,9 +5,7 @@ import { say } from '../support/steps';
 import { MANUAL, refusal, routes, served } from './support';
 
 test('the manual lists every call, and its example runs', async () => {
-  const real = api('token', undefined, {}).routes.flatMap(({ method, path }) =>
-    method === 'ALL' ? [] : `${method} ${path}`,
-  );
+  const real = api('token', {}).routes.flatMap(({ method, path }) => (method === 'ALL' ? [] : `${method} ${path}`));
   expect(
     routes()
       .map((route) => route.join(' '))

@@ -42,7 +42,9 @@ describe('init', () => {
 
   test("the user's workbook gains blank sheets", async () => {
     const desk = await deskWith({ Data: [{ a: 1 }] });
-    expect((await desk.command('init', 'book.xlsx')).stdout).toContain('Added the sheets Steps, Variables and Jobs');
+    expect((await desk.command('init', 'book.xlsx')).stdout).toContain(
+      'Added the sheets Steps, Variables, Jobs and Schedules',
+    );
     expect([await desk.cells('Data'), (await desk.cells('Steps')).length]).toEqual([[['a'], [1]], 1]);
   });
 

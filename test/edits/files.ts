@@ -13,6 +13,7 @@ export function fileWith(bytes, { desk = new Desk(), name = 'book.xlsx', whileSa
     {
       keepPrevious: async (_path, previous) => kept.push(previous) === 1 && whileSaving(desk),
       exclusively: (work) => work(),
+      hasPane: () => false,
     },
   );
   const before = new Parts(bytes);

@@ -17,9 +17,9 @@ test.each(EXAMPLE_NAMES)('the example %s has no problems, with or without the pr
 });
 
 test("the definition sheets take the prefix where a sheet of the user's has one of their names", () => {
-  expect(added(['Data'], BLANK)).toEqual(['Steps', 'Variables', 'Jobs']);
+  expect(added(['Data'], BLANK)).toEqual(['Steps', 'Variables', 'Jobs', 'Schedules']);
   for (const name of ['JOBS', 'variables ', 'Schedules'])
-    expect(added([name], BLANK)).toEqual(['etl_Steps', 'etl_Variables', 'etl_Jobs']);
+    expect(added([name], BLANK)).toEqual(['etl_Steps', 'etl_Variables', 'etl_Jobs', 'etl_Schedules']);
   expect(() => added(['Jobs', 'etl jobs'], BLANK)).toThrow('the sheet etl jobs is needed for the definitions');
 });
 
@@ -36,7 +36,12 @@ test("an example keeps clear of the user's sheets, and names its files after the
 
 test('a first job reads the table, and adds no sheet that would hide it', () => {
   expect(cellsUsed(['Data'], { kind: 'table', from: 'Report' })).toEqual(['Report', 'Report_2!A1']);
-  expect(added(['Data'], { kind: 'table', from: 'Jobs' })).toEqual(['etl_Steps', 'etl_Variables', 'etl_Jobs']);
+  expect(added(['Data'], { kind: 'table', from: 'Jobs' })).toEqual([
+    'etl_Steps',
+    'etl_Variables',
+    'etl_Jobs',
+    'etl_Schedules',
+  ]);
   const { edit } = planSetup(['${x}'], 'book', { kind: 'table', from: "'${x}'!A1:B9" });
   expect(read([], edit).problems).toEqual([]);
 });

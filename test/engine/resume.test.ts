@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { deskWith, ENDLESS, sql, statuses, step, variable } from '../support/desk';
 import { append, forEach, gate, said, say, script } from '../support/steps';
+import { tamper } from '../support/tamper';
 
 const failing = (desk, value, ...flags) => {
   desk.env.FAIL = value;
@@ -163,25 +164,44 @@ describe('after a crash', () => {
     expect([desk.text('out.csv'), await desk.show('own', 'csv')]).toEqual(Array(2).fill('n\n1\n2\n3\n4\n'));
   });
 
+  async function killedAppending(moment) {
+    const desk = await deskWith([sql('rows', 'select 2 as n'), append('load', 'rows', 'out.csv')], {
+      'out.csv': 'n\n1\n',
+    });
+    tamper(desk, { killAt: { file: 'out.csv', moment } });
+    expect((await desk.command('book.xlsx')).signal).toBe('SIGKILL');
+    tamper(desk, {});
+    return desk;
+  }
+
   test.each([
-    ['repeat', 'success', true],
-    ['skip', 'reused', false],
-  ])('an append in doubt is not repeated unasked, and --in-doubt %s settles it', async (choice, status, isWritten) => {
-    const desk = await deskWith([
-      sql('rows', 'select md5(range::text) from range(600000)'),
-      append('load', 'rows', 'out.csv.gz'),
-    ]);
-    await kill(desk, () => readdirSync(desk.folder).some((name) => name.endsWith('.tmp')));
-    const refused = await desk.run('--resume');
-    expect([refused.code, refused.problems[0]]).toEqual([
-      2,
-      expect.stringMatching(/^Steps!A3: run \w+ was cut off while "load" was appending/),
-    ]);
-    const { steps } = await desk.succeed('--resume', '--in-doubt', choice);
-    expect([steps.load.status, steps.load.rows, existsSync(desk.path('out.csv.gz'))]).toEqual([
+    ['before', 'success'],
+    ['after', 'reused'],
+  ])('an append that is cut off just %s its rows land is made once, and leaves no draft', async (moment, status) => {
+    const desk = await killedAppending(moment);
+    const { steps } = await desk.succeed('--resume');
+    expect([steps.load.status, desk.text('out.csv'), readdirSync(desk.folder)]).toEqual([
       status,
-      600_000,
-      isWritten,
+      'n\n1\n2\n',
+      ['book.xlsx', 'out.csv'],
     ]);
   });
+
+  test.each([
+    ['repeat', 'n\n7\n8\n9\n2\n'],
+    ['skip', 'n\n7\n8\n9\n'],
+  ])(
+    'if its file has changed since, it is not repeated unasked, and --in-doubt %s settles it',
+    async (choice, text) => {
+      const desk = await killedAppending('after');
+      desk.write('out.csv', 'n\n7\n8\n9\n');
+      const refused = await desk.run('--resume');
+      expect([refused.code, refused.problems[0]]).toEqual([
+        2,
+        expect.stringMatching(/^Steps!A3: run \w+ was cut off while "load" was appending/),
+      ]);
+      await desk.succeed('--resume', '--in-doubt', choice);
+      expect(desk.text('out.csv')).toBe(text);
+    },
+  );
 });

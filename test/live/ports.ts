@@ -25,6 +25,7 @@ async function stepsOn(workbooks: Workbooks, folder: string) {
     folder,
     files: new Sightings(folder, () => []),
     log() {},
+    wroteSheet() {},
   });
   const readTable = (from: string, settings = {}) => readSheet({ from, ...settings }, context());
   return {
@@ -47,7 +48,7 @@ async function stepsOn(workbooks: Workbooks, folder: string) {
 async function savedBook(sheets, adjust) {
   const desk = new Desk();
   await desk.book(sheets, { adjust });
-  const safeguards = { keepPrevious: async () => {}, exclusively: (work) => work() };
+  const safeguards = { keepPrevious: async () => {}, exclusively: (work) => work(), hasPane: () => false };
   return { desk, files: new FileWorkbooks({ path: desk.path(), label: 'book.xlsx' }, safeguards) };
 }
 

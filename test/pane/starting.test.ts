@@ -20,7 +20,15 @@ describe.skipIf(lacksChromium)('a workbook with no definitions', () => {
     await press(page, 'Run sales');
     await press(page.getByRole('dialog'), 'Run');
     await hasStatus(page, 'sales', 'Succeeded');
-    expect(excel.sheetNames.toSorted()).toEqual(['Data', 'Jobs', 'Report', 'Steps', 'Targets', 'Variables']);
+    expect(excel.sheetNames.toSorted()).toEqual([
+      'Data',
+      'Jobs',
+      'Report',
+      'Schedules',
+      'Steps',
+      'Targets',
+      'Variables',
+    ]);
     expect(
       excel
         .cells('Report')

@@ -46,7 +46,7 @@ const saying = (pattern) => expect.stringMatching(pattern);
 test('doctor passes a sound Windows setup, and sees lost trust and a registry value that leads elsewhere', async () => {
   const { computer } = await installed('win32');
   const { code, stdout } = await computer.command('doctor');
-  expect([code, stdout.match(/^ok /gm).length]).toEqual([0, 9]);
+  expect([code, stdout.match(/^ok /gm).length]).toEqual([0, 10]);
   expect(stdout).not.toContain(computer.read('token'));
 
   rmSync(join(computer.system, 'trusted', computer.thumbprint));

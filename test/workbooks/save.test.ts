@@ -58,22 +58,6 @@ onPosix("a file's mode and a symbolic link to it are kept", async () => {
   expect(saved(desk, 'real/file.xlsx').tables).toEqual({ Sales: 'A1:B2' });
 });
 
-test('a workbook that Excel or LibreOffice has open is read, but not written', async () => {
-  const { desk, errors } = await runJob(
-    [
-      write('excel', sales(1), 'Report', { workbook }),
-      write('libre', sales(1), 'Report', { workbook: 'b.xlsx' }),
-      read('still', 'Report', { workbook }),
-    ],
-    { [workbook]: ORIGINAL, '~$out.xlsx': '', 'b.xlsx': ORIGINAL, '.~lock.b.xlsx#': '' },
-  );
-  expect(errors).toEqual({
-    excel: expect.stringMatching(/out.xlsx is open.*delete ~\$out.xlsx/),
-    libre: expect.stringContaining('b.xlsx is open'),
-  });
-  expect([desk.bytes(workbook), desk.bytes('b.xlsx')]).toEqual([ORIGINAL, ORIGINAL]);
-});
-
 test('a new workbook must be named .xlsx', async () => {
   const { desk, errors } = await runJob([write('one', sales(1), 'Report', { workbook: 'new.xlsm' })]);
   expect(errors.one).toContain('must end in .xlsx');

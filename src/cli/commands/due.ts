@@ -35,6 +35,8 @@ interface Call extends DueOptions {
   warn(problems: Problem[]): void;
 }
 
+const MOST_MISSED = 1000;
+
 const asProblem = (error: unknown): Problem =>
   problemOf(error instanceof Fault ? error : new Fault(`run-workbook has a bug here: ${messageOf(error)}`));
 
@@ -66,16 +68,13 @@ async function runDue(written: string, call: Call) {
     onTrouble: (_, error) => warn([asProblem(error)]),
   };
   const station = new Station({ path: file.path, env }, crew);
-  const missedBefore = store
-    .state(file.path, null, env)
-    .slots.missed(100)
-    .map((each) => JSON.stringify(each));
-  await station.look(true);
-  station.recordTrouble();
-  const { roster } = station;
+  const roster = await station.open();
   if (!roster) return { runs: [], missed: [] };
+  const { state } = roster.project;
+  const missedBefore = state.slots.missed(MOST_MISSED).map((each) => JSON.stringify(each));
   store.places.trust(file.path);
   warn(problemsOf(roster, call));
+  await station.look(true);
   if (roster.hasGrowingFiles) {
     await sleep(SETTLE_MS + 10, undefined, { signal: control.drain }).catch(() => {});
     await station.lookForFiles();
@@ -84,11 +83,10 @@ async function runDue(written: string, call: Call) {
   // A run may have moved its file away, and one of the same name may come.
   if (reports.size > 0) await station.roster?.listFiles(true);
 
-  const { state } = roster.project;
   for (const { id, status } of state.queue.leftOver())
     if (status === 'waiting' && !reports.has(id)) listener({ type: 'run_finished', run: state.history.run(id) });
   const missed = state.slots
-    .missed(100)
+    .missed(MOST_MISSED)
     .filter((each) => !missedBefore.includes(JSON.stringify(each)))
     .reverse();
   for (const each of missed) stream.write(`${missedLine(each)}\n`);

@@ -52,12 +52,12 @@ export const canWait = ({ isDry, cause }: Order, { isSaved }: Project): boolean 
 
 /** A run's report before it begins, or goes on. */
 export function newReport(
-  { project, now }: Pick<Workshop, 'project' | 'now'>,
+  workshop: Workshop,
   order: Order,
-  clock = order.clock ?? now(),
+  clock = order.clock ?? workshop.now(),
   cause = order.cause,
 ): RunReport {
-  if (order.waited) return { ...project.state.history.run(order.id), status: 'running', error: null };
+  if (order.waited) return { ...workshop.project.state.history.run(order.id), status: 'running', error: null };
   return {
     id: order.id,
     job: order.job.name,

@@ -17,6 +17,7 @@ export function scriptScope(step: Step, frame: Frame, { plan, variables, reporte
     globals.set(slot.name, variables.current({ source: 'job', name: slot.name, typed: true, text: slot.name }));
   }
   return {
+    run: reporter.run,
     realm: `${reporter.run.id} ${step.key}`,
     results: new Map(named.map(({ name }) => [name, frame.result(name) as Result])),
     globals,

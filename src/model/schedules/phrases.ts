@@ -31,7 +31,7 @@ function readInterval(text: string, written: string): Phrase | undefined {
   const [, amount = '1', unit] =
     /^every (?:(\d+(?:\.\d+)?) ?)?([a-z]+)$/.exec(text.replace(/^hourly$/, 'every hour')) ?? [];
   if (!unit || (amount === '1' && !/^(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?)$/.test(unit))) return undefined;
-  const length = /^[smh](?!o)/.test(unit) ? parseDuration(amount + unit) : Infinity;
+  const length = /^(s|m(?!o)|h)/.test(unit) ? parseDuration(amount + unit) : Infinity;
   if (length > DAY)
     throw new Fault(`"${written}" does not say on which days. Name them, as in mon,thu 06:00 or monthly 1,15 06:00.`);
   if (length === 0 || length % 1000 !== 0)

@@ -24,5 +24,7 @@ export function parseWhen(written: string): When {
       `${text} is one date, and a schedule repeats. Format the cell as Text, and write daily 02:00 or the like.`,
     );
   const isCron = /^@[a-z]+$/i.test(text) || /^([\d*?H,/-]+ ){2}|^[\d,/-]*\*/.test(text);
-  return isCron ? { text, timetable: cronTimetable(text.toLowerCase()) } : { text, ...parsePhrase(text) };
+  return isCron
+    ? { text, timetable: cronTimetable(text.startsWith('@') ? text.toLowerCase() : text.toUpperCase()) }
+    : { text, ...parsePhrase(text) };
 }
