@@ -46,3 +46,32 @@ test("the README's sheet runs", async () => {
     ['North', 30.3],
   ]);
 });
+
+test("the manual's schedules, and each of its ways to write when, are valid", async () => {
+  const rowsUnder = (heading) =>
+    page('docs/schedules.md')
+      .split('\n\n')
+      .find((block) => block.startsWith(heading))
+      .split('\n')
+      .map((line) =>
+        line
+          .split('|')
+          .slice(1, -1)
+          .map((cell) => cell.trim()),
+      );
+  const [header, , ...rows] = rowsUnder('| schedule ');
+  const whens = rowsUnder('| `when` ')
+    .slice(2)
+    .flatMap(([cell]) => [...cell.matchAll(/`(.+?)`/g)].map(([, when]) => ['', 'sales', when]));
+  const desk = await deskWith({
+    Steps: [{ job: 'sales', step_name: 'one', step: 'log', 'details.code': 'hi' }],
+    Variables: [variable('minimum', 5)],
+    Schedules: [header, ...rows, ...whens],
+  });
+  const { problems, document } = await desk.json('schedules', 'book.xlsx', '--at', '2027-01-04T12:00Z');
+  expect([problems, whens.length, document.schedules.slice(0, 2).map(({ next }) => next[0])]).toEqual([
+    [],
+    16,
+    ['2027-01-05T08:30:00+01:00', '2027-01-31T18:00:00+01:00'],
+  ]);
+});

@@ -1,6 +1,6 @@
 import axe from 'axe-core';
 import { describe, expect, test } from 'vitest';
-import { sheetsOf } from '../jobs/support';
+import { sheetsWith } from '../schedules/support';
 import { lacksChromium } from '../support/browser';
 import { deskWith, sql, variable } from '../support/desk';
 import { say } from '../support/steps';
@@ -11,7 +11,7 @@ const MARKUP = '<img src=x onerror=alert(1)><b id=made>bold</b>';
 
 const deskWithMarkup = () =>
   deskWith(
-    sheetsOf(
+    sheetsWith(
       {
         report: {
           folder: MARKUP,
@@ -25,6 +25,10 @@ const deskWithMarkup = () =>
         },
         broken: { steps: [sql('bad', 'select 1', { timeout: MARKUP })] },
       },
+      [
+        { schedule: MARKUP, job: 'report', when: 'weekdays 8:30', 'var.note': MARKUP },
+        { job: 'report', when: MARKUP },
+      ],
       [variable('note', MARKUP, { description: MARKUP, keep: 'always' })],
     ),
   );
@@ -50,6 +54,15 @@ async function tour(page, look) {
   await press(page, 'See its result');
   await button(page, 'To new sheet').waitFor();
   await look('result');
+  await tab(page, 'Schedules');
+  await sees(page, 'Run them here');
+  await look('schedules');
+  await open(page, MARKUP);
+  await sees(page, 'Next times');
+  await look('schedule');
+  await press(page, 'Edit');
+  await sees(page, 'Current value');
+  await look('schedule form');
   await tab(page, 'Variables');
   await open(page, 'note');
   await look('variable');
@@ -77,7 +90,7 @@ describe.skipIf(lacksChromium)('how the pane looks', () => {
           { exclude: '[data-tabster-dummy]' },
           { resultTypes: ['violations'] },
         );
-        const bodies = [document.documentElement, ...document.querySelectorAll('.page-body')];
+        const bodies = [document.documentElement, ...document.querySelectorAll('.page-body, nav')];
         return {
           violations: violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
           tooWide: bodies.filter((each) => each.scrollWidth > each.clientWidth).length,

@@ -105,7 +105,8 @@ export function due(files: string[], options: DueOptions): Promise<Outcome> {
           const named = found.map((each) =>
             files.length > 1 ? { ...each, message: `${each.message} (in ${file})` } : each,
           );
-          printProblems(named);
+          // Cron mails all output, and would repeat a warning each minute. A run logs those of its schedule.
+          printProblems(named.filter(({ severity }) => severity === 'error' || isTerminal(process.stderr)));
           problems.push(...named);
         };
         return runDue(file, { ...shared, warn }).catch((error) => warn([asProblem(error)]));

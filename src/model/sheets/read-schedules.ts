@@ -45,10 +45,7 @@ function readValues(row: Row, job: string, definitions: Definitions, problems: P
       problems.error(field.cell, `${early.text} is not known before the run. Write a value, or a system variable.`);
     if (named.length === 0 && definitions.jobs.has(job)) {
       problems.warning(row.cell('schedule', 'job'), VARIABLES_CHANGED);
-      problems.warning(
-        field.cell,
-        `this value is not used, as the job "${job}" has an ${unknown('variable', name, slots.map(slotName))}`,
-      );
+      problems.warning(field.cell, `this value is not used: ${unknown('variable', name, slots.map(slotName))}`);
     }
     if (named.some((slot) => keepOf(slot) === 'success'))
       problems.warning(

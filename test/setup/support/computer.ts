@@ -4,7 +4,11 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { Desk } from '../../support/desk';
 
-const PROGRAMS = { win32: ['certutil.exe', 'reg.exe'], darwin: ['security'], linux: ['certutil'] };
+const PROGRAMS = {
+  win32: ['certutil.exe', 'reg.exe', 'schtasks.exe'],
+  darwin: ['security', 'launchctl'],
+  linux: ['certutil', 'systemctl'],
+};
 
 /** A pretended computer. Its PATH and System32 hold only stand-ins, so no real trust store is within reach. */
 export class Computer extends Desk {

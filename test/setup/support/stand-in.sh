@@ -1,5 +1,5 @@
 #!/bin/sh
-# Stands in for certutil, security and reg. Records each call, and keeps trust and registry as files in $SYSTEM.
+# Stands in for the systems' programs. Records each call, and keeps trust and registry as files in $SYSTEM.
 PATH=/usr/bin:/bin
 program=${0##*/}
 (IFS='	'; printf '%s\t%s\n' "$program" "$*") >>"$SYSTEM/calls"
@@ -30,5 +30,7 @@ case "$program $*" in
     for value in "$SYSTEM"/registry/*; do
       printf '"%s"="%s"\r\n' "${value##*/}" "$(sed 's/\\/\\\\/g' "$value")"
     done | iconv -f UTF-8 -t UTF-16LE >"$3" ;;
+  'schtasks.exe /Create '*) cp "$5" "$SYSTEM/task.xml" ;;
+  'schtasks.exe '* | 'launchctl '* | 'systemctl --user '*) ;;
   *) echo "unexpected call: $program $*" >&2; exit 64 ;;
 esac

@@ -31,6 +31,7 @@ export function nextRun(
   const [first, ...others] = schedules
     .filter(({ job, stopped }) => job === name && !stopped)
     .toSorted((a, b) => Date.parse(a.next[0] ?? '9999') - Date.parse(b.next[0] ?? '9999'));
+  if (first && !first.looked) return 'Has a schedule, which has not started yet';
   if (first)
     return dotted(
       first.next[0] ? `Next: ${slotText(first.next[0], first.timezone)}` : first.words,
