@@ -136,7 +136,14 @@ export function createProgram(finish: (outcome: Outcome) => void): Command {
     .option('--port <number>', 'where to listen, on this computer only')
     .option('--forget', 'stop running the schedules of these workbooks, and exit')
     .addOption(envOption())
-    .action(async (files, options) => finish(await (await import('./commands/serve')).serve(files, options)));
+    .addOption(new Option('--as-helper').hideHelp())
+    .action(async (files, options) =>
+      finish(
+        await (options.asHelper
+          ? (await import('./commands/helper')).helper()
+          : (await import('./commands/serve')).serve(files, options)),
+      ),
+    );
 
   program
     .command('install')

@@ -13,12 +13,13 @@ export function cancelOnSignals(): AbortSignal {
 }
 
 /** For runs that nobody is watching: at a signal nothing new starts, and what is running gets a moment to finish. */
-export function drainOnSignals(): Record<'stop' | 'drain' | 'cancel', AbortSignal> {
+export function drainOnSignals() {
   const [stop, drain, cancel] = [cancelOnSignals(), new AbortController(), new AbortController()];
-  stop.addEventListener('abort', () => {
+  const begin = () => {
     drain.abort(new Interrupted('The process was told to stop. The next due or serve runs it.'));
     const reason = new Interrupted('The process was told to stop, and the run did not end in time.');
     setTimeout(() => cancel.abort(reason), GRACE_MS).unref();
-  });
-  return { stop, drain: drain.signal, cancel: cancel.signal };
+  };
+  stop.addEventListener('abort', begin);
+  return { begin, stop, drain: drain.signal, cancel: cancel.signal };
 }

@@ -75,10 +75,14 @@ export class Roster {
     return this.duties.some(({ inbox }) => inbox?.hasGrowing);
   }
 
+  isQuiet(now: number): boolean {
+    return !this.isDue(now) && !this.hasGrowingFiles;
+  }
+
   /** Claims the slots that have come, and lists the files. Tells whether there may be something to start. */
   async look(clock: () => number): Promise<boolean> {
     const { state } = this.project;
-    const isDue = this.duties.length > 0 && (clock() >= this.nextLook || clock() < this.looked);
+    const isDue = this.isDue(clock());
     // The time is read inside the transaction, so that it is no earlier than another process's last look.
     if (isDue) [this.looked, this.nextLook] = state.together(() => this.claim(clock()));
     await this.listFiles();
@@ -118,6 +122,10 @@ export class Roster {
         return order;
       });
     });
+  }
+
+  private isDue(now: number): boolean {
+    return this.duties.length > 0 && (now >= this.nextLook || now < this.looked);
   }
 
   private claim(now: number): [looked: number, nextLook: number] {

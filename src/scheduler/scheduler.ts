@@ -1,20 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../model/problems';
 import type { Post } from '../store/served';
-import { type Crew, Station } from './station';
+import { Helper } from './helper';
+import { type Crew, keyOf, Station } from './station';
 
 const TICK_MS = 1000;
 const TICKS_PER_PRUNING = 60;
-
-const keyOf = ({ path, env }: Post): string => `${env}/${path}`;
 
 /**
  * Runs the schedules of all served workbooks until the process is to end. It reads the wall clock each second and
  * sets no timer for a slot, so sleep and a changed clock need no handling of their own.
  */
-export async function runSchedules(crew: Crew, onFault: (error: unknown) => void): Promise<void> {
-  const { store, control } = crew;
+export async function runSchedules(
+  own: Crew,
+  hasPanes: () => boolean,
+  onFault: (error: unknown) => void,
+): Promise<void> {
+  const { store, control } = own;
   const stations = new Map<string, Station>();
+  const helper = new Helper((post) => stations.get(keyOf(post))?.advance(), onFault);
+  // Only this process can reach a pane.
+  const crew: Crew = { ...own, delegate: () => (hasPanes() ? undefined : (post) => helper.callTo(post)) };
   let told: string | undefined;
   const tell = (error: unknown) => {
     if (told !== messageOf(error)) onFault(error);
@@ -41,5 +47,5 @@ export async function runSchedules(crew: Crew, onFault: (error: unknown) => void
     if (ticks % TICKS_PER_PRUNING === 0) store.prune().catch(tell);
     await sleep(TICK_MS - (Date.now() % TICK_MS) + 1, undefined, { signal: control.drain }).catch(() => {});
   }
-  await Promise.all([...stations.values()].map((station) => station.finished()));
+  await Promise.all([helper.stop(), ...[...stations.values()].map((station) => station.finished())]);
 }

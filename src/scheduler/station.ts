@@ -25,16 +25,26 @@ const RETRY_MS = { first: 2000, longest: 60_000 };
 const inGate = pLimit(8);
 const LEASE_MS = 1000;
 
+const versionAt = (path: string): Promise<string> =>
+  stat(path).then(
+    ({ ino, size, mtimeMs, ctimeMs }) => `[${[ino, size, mtimeMs, ctimeMs]}]`,
+    () => '[]',
+  );
+
 /** What all the stations of one process share. */
 export interface Crew {
   store: Store;
   control: Required<Control>;
   now(): number;
+  /** What to call if the runs are to be left to another process just now. */
+  delegate?(): ((post: Post) => void) | undefined;
   workbooks(file: LocalFile): Workbooks;
   listener(file: LocalFile): RunListener;
   /** Something has gone wrong outside any run. It is told once, until things have gone well in between. */
   onTrouble(file: LocalFile, error: unknown): void;
 }
+
+export const keyOf = ({ path, env }: Post): string => `${env}/${path}`;
 
 /** Runs the schedules of one workbook in one environment, and what other processes have left undone there. */
 export class Station {
@@ -71,10 +81,19 @@ export class Station {
 
   /** Claims what has become due, and starts what can start. */
   look(hasBacklog: boolean): Promise<void> {
-    return this.step(async (roster) => (this.firesSchedules && (await roster.look(this.crew.now))) || hasBacklog);
+    const isQuiet = !hasBacklog && Boolean(this.roster?.isQuiet(this.crew.now()));
+    return this.step(
+      async (roster) => (this.firesSchedules && (await roster.look(this.crew.now))) || hasBacklog,
+      isQuiet,
+    );
   }
 
-  /** The same for files alone. */
+  /** Starts what has had to wait for a run that has now begun or ended. */
+  advance(): void {
+    void this.step(() => true);
+  }
+
+  /** Looks for files alone. */
   lookForFiles(): Promise<void> {
     return this.step((roster) => roster.listFiles().then(() => true));
   }
@@ -96,21 +115,23 @@ export class Station {
     this.tell(this.unreadable);
   }
 
-  private step(hasWork: (roster: Roster) => Promise<boolean> | boolean): Promise<void> {
+  private step(hasWork: (roster: Roster) => Promise<boolean> | boolean, isQuiet = false): Promise<void> {
     const { drain } = this.crew.control;
     return this.inTurn(async () => {
-      const roster = drain.aborted ? undefined : await this.read();
+      const roster = drain.aborted ? undefined : await this.read(isQuiet);
       if (!roster) return;
       if ((await hasWork(roster)) && !drain.aborted) this.startAll(roster);
       this.told = undefined;
     }).catch((error) => this.tell(error));
   }
 
-  private async read(): Promise<Roster | undefined> {
+  /** While nothing is due, only the workbook itself is watched. */
+  private async read(isQuiet: boolean): Promise<Roster | undefined> {
     const { post, crew, lastRead } = this;
-    const names = ['.env', ...(post.env ? [`.env.${post.env}`] : [])].map((name) => join(dirname(post.path), name));
-    const infos = await Promise.all([post.path, ...names].map((path) => stat(path).catch(() => undefined)));
-    const version = infos.map((info) => [info?.ino, info?.size, info?.mtimeMs, info?.ctimeMs]).join();
+    const own = await versionAt(post.path);
+    if (isQuiet && lastRead.version.startsWith(own)) return this.roster;
+    const names = ['.env', ...(post.env ? [`.env.${post.env}`] : [])];
+    const version = own + (await Promise.all(names.map((name) => versionAt(join(dirname(post.path), name))))).join();
     if (version === lastRead.version && (this.roster || performance.now() - lastRead.time < READ_AGAIN_MS)) {
       // A file is missing or half written for a moment whenever it is saved, so only a second look counts.
       this.recordTrouble();
@@ -128,10 +149,20 @@ export class Station {
 
   private startAll(roster: Roster): void {
     const { project } = roster;
-    const orders = project.state.together(() => [
-      ...takeBacklog(project, (run) => isDoneWaiting(run, project) && this.mayTry(run)),
-      ...(this.firesSchedules ? roster.take(this.crew.now()) : []),
-    ]);
+    const delegate = this.crew.delegate?.();
+    const orders = project.state.together(() => {
+      const taken = [
+        ...takeBacklog(project, (run) => isDoneWaiting(run, project) && this.mayTry(run)),
+        ...(this.firesSchedules ? roster.take(this.crew.now()) : []),
+      ];
+      for (const { id } of delegate ? taken : []) project.state.queue.release(id);
+      return taken;
+    });
+    if (!delegate) this.runChains(roster, orders);
+    else if (orders.length > 0) delegate(this.post);
+  }
+
+  private runChains(roster: Roster, orders: Order[]): void {
     for (const chain of new Set(orders.map((order) => order.chain))) {
       const own = orders.filter((order) => order.chain === chain);
       const done = new Promise<void>((resolve) => {
@@ -167,8 +198,7 @@ export class Station {
     const listener: RunListener = (event) => {
       report(event);
       // Another slot of the job may now queue behind this one.
-      if (event.type === 'run_started' && project.state.slots.pending().some(({ inOrder }) => !inOrder))
-        void this.step(() => true);
+      if (event.type === 'run_started' && project.state.slots.pending().some(({ inOrder }) => !inOrder)) this.advance();
     };
     try {
       await engine

@@ -35,7 +35,7 @@ export const MIGRATIONS = [
     cancel_asked INTEGER NOT NULL DEFAULT 0,
     appends INTEGER NOT NULL DEFAULT 0,    -- appends that no kept value accounts for yet
     wait TEXT,                             -- what it waits for, or last did
-    bytes INTEGER                          -- the size of its results: null until measured, 0 once pruned
+    bytes INTEGER NOT NULL DEFAULT 0       -- the size of its results: at least 1 from its start until they are pruned
   );
   CREATE INDEX runs_of_workbook ON runs (workbook, env, number);
   CREATE INDEX runs_of_job ON runs (workbook, env, job, number);
@@ -43,7 +43,7 @@ export const MIGRATIONS = [
   CREATE INDEX unfinished_runs ON runs (workbook, job) WHERE status IN ('queued', 'running', 'waiting');
   CREATE INDEX untriggered_runs ON runs (workbook, env) WHERE must_trigger;
   CREATE INDEX owing_runs ON runs (workbook, env, job) WHERE appends > 0;
-  CREATE INDEX runs_with_results ON runs (number) WHERE bytes IS NOT 0;
+  CREATE INDEX runs_with_results ON runs (number) WHERE bytes > 0;
   CREATE TABLE steps (
     run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
     position INTEGER NOT NULL,

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Landing } from '../files/landing';
 import type { Sighting } from '../files/sightings';
@@ -105,6 +105,15 @@ export class Progress {
   folder(run: string, round: string): string {
     mkdirSync(join(this.results, run, round), { recursive: true, mode: 0o700 });
     return `${run}/${round}`;
+  }
+
+  /** Notes how much room the run's results take. */
+  measure(run: string): void {
+    const folder = join(this.results, run);
+    const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
+    this.scope.sqlite.updateRun(run, {
+      bytes: names.reduce((sum, name) => sum + statSync(join(folder, name)).size, 1),
+    });
   }
 
   locate(path: string): string {

@@ -1,5 +1,5 @@
 import { statSync, writeFileSync } from 'node:fs';
-import { readdir, rm, stat } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Fault } from '../model/problems';
 import { DAY, MINUTE } from '../model/schedules/timetable';
@@ -24,7 +24,7 @@ const latestOf = (condition: string) =>
 /** The runs that a later one may carry on or read, and those that they in turn draw on. */
 const NEEDED = `WITH RECURSIVE
   jobs AS MATERIALIZED (SELECT DISTINCT workbook, env, job FROM runs),
-  partials AS MATERIALIZED (SELECT id, basis ->> 'origin' AS origin FROM runs WHERE bytes IS NOT 0 AND kind = 'partial'),
+  partials AS MATERIALIZED (SELECT id, basis ->> 'origin' AS origin FROM runs WHERE bytes > 0 AND kind = 'partial'),
   needed(id) AS (
     SELECT id FROM runs WHERE ${IS_UNFINISHED}
     UNION SELECT id FROM runs WHERE appends > 0
@@ -37,19 +37,6 @@ const NEEDED = `WITH RECURSIVE
     UNION SELECT substr(entry ->> '$.result.path', 1, length(id)) FROM needed JOIN progress ON run = id
     UNION SELECT partials.id FROM needed JOIN runs USING (id) JOIN partials ON origin = basis ->> 'origin' WHERE status <> 'success'
   ) SELECT id FROM needed WHERE id IS NOT NULL`;
-
-async function sizeOf(folder: string): Promise<number> {
-  const names = await readdir(folder, { recursive: true }).catch(() => []);
-  const sizes = await Promise.all(
-    names.map((name) =>
-      stat(join(folder, name)).then(
-        ({ size }) => size,
-        () => 0,
-      ),
-    ),
-  );
-  return sizes.reduce((sum, size) => sum + size, 0);
-}
 
 function forgetOldRuns(sqlite: Sqlite, needed: string): void {
   const cutOff = Date.now() - HISTORY_DAYS * DAY;
@@ -69,15 +56,13 @@ export async function prune(sqlite: Sqlite, home: string): Promise<void> {
   if (Math.abs(Date.now() - (statSync(mark, { throwIfNoEntry: false })?.mtimeMs ?? 0)) < PAUSE_MS) return;
   writeFileSync(mark, '');
   const folderOf = (id: string) => join(home, 'results', id);
-  const runs = sqlite.all<{ id: string; started: string; bytes: number | null }>(
-    `SELECT id, started, bytes FROM runs INDEXED BY runs_with_results WHERE bytes IS NOT 0 AND NOT ${IS_UNFINISHED} ORDER BY number DESC`,
+  const runs = sqlite.all<{ id: string; started: string; bytes: number }>(
+    `SELECT id, started, bytes FROM runs INDEXED BY runs_with_results WHERE bytes > 0 AND NOT ${IS_UNFINISHED} ORDER BY number DESC`,
   );
   let total = 0;
   const unwanted: string[] = [];
   for (const { id, started, bytes } of runs) {
-    const size = bytes ?? (await sizeOf(folderOf(id)));
-    if (bytes === null) sqlite.updateRun(id, { bytes: size });
-    total += size;
+    total += bytes;
     if (total > megabytes * 2 ** 20 || Date.now() - Date.parse(started) > days * DAY) unwanted.push(id);
   }
   const oldest = sqlite.get<{ started: string }>('SELECT started FROM runs ORDER BY number LIMIT 1')?.started;

@@ -62,7 +62,7 @@ export class Queue {
 
   /** The history lists runs in the order in which they began. */
   begin(id: string, cause: Cause, basis: Basis): void {
-    const sql = `UPDATE runs SET number = ${NEXT_NUMBER}, cause = ?, basis = ?, schedule = ? WHERE id = ?`;
+    const sql = `UPDATE runs SET number = ${NEXT_NUMBER}, cause = ?, basis = ?, schedule = ?, bytes = max(bytes, 1) WHERE id = ?`;
     this.scope.sqlite.run(sql, storable(cause), serialize(basis), cause.schedule?.name ?? null, id);
   }
 

@@ -66,6 +66,13 @@ async function usage() {
   return (await once(companion, 'message'))[0];
 }
 
+/** Of the process that the companion has started for its runs, if there is one. */
+function helperMegabytes() {
+  const lines = spawnSync('ps', ['-A', '-o', 'ppid=,rss='], { encoding: 'utf8' }).stdout.trim().split('\n');
+  const own = lines.map((line) => line.trim().split(/ +/).map(Number)).filter(([parent]) => parent === companion.pid);
+  return own.reduce((sum, [, kilobytes]) => sum + kilobytes / 1024, 0);
+}
+
 async function until(runs) {
   while (ended < runs) await sleep(100);
 }
@@ -76,7 +83,7 @@ async function idle(title) {
   await sleep(IDLE_SECONDS * 1000);
   const after = await usage();
   const share = (100 * (after.cpuMs - before.cpuMs)) / (after.time - before.time);
-  console.log(`${title}: ${share.toFixed(2)}% of a core, ${after.megabytes.toFixed(0)} MB`);
+  console.log(`${title}: ${share.toFixed(2)}% of a core, ${(after.megabytes + helperMegabytes()).toFixed(0)} MB`);
 }
 
 async function fire(title, name, seconds) {
@@ -98,9 +105,9 @@ try {
   const [start, sizes] = [ended, []];
   for (let fifth = 1; fifth <= 5; fifth++) {
     await until(start + (RUNS * fifth) / 5);
-    sizes.push(`${(RUNS * fifth) / 5}: ${(await usage()).megabytes.toFixed(0)} MB`);
+    sizes.push(`${(RUNS * fifth) / 5}: ${(await usage()).megabytes.toFixed(0)} + ${helperMegabytes().toFixed(0)} MB`);
   }
-  console.log(`Memory after so many more runs: ${sizes.join(', ')}`);
+  console.log(`Memory of the companion and its helper, after so many more runs: ${sizes.join(', ')}`);
   await rest();
   await sleep(20_000);
   await idle('Idle, after them');

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { gate, outcomes, say, supply } from '../jobs/support';
@@ -68,6 +69,23 @@ test('runaway jobs and a broken workbook hold up no other, and a second serve ha
   expect((await desk.command('serve', 'good.xlsx')).stdout).toContain('running already');
   await soon(async () => (await runsAt(companion, 'good.xlsx'))[0]?.status).toBe('success');
 });
+
+test.skipIf(process.platform === 'win32')(
+  'a job that takes its process down with it leaves the schedules running',
+  async () => {
+    const desk = await scheduled({ job: [gate('go.csv')], alert: { after: 'AFTER_FAIL(job)' } }, [
+      { job: 'job', when: 'every second', overlap: 'skip' },
+    ]);
+    const companion = await serve(desk, 'book.xlsx');
+    await soon(async () => (await runsAt(companion))[0]?.status).toBe('running');
+    process.kill(Number(execFileSync('pgrep', ['-P', String(companion.pid)])), 'SIGKILL');
+    supply(desk, 'go.csv');
+    await soon(async () => outcomes({ runs: await runsAt(companion) })).toEqual(
+      expect.arrayContaining(['alert success', 'job interrupted', 'job success']),
+    );
+    expect(companion.output.stderr).toContain('ended with SIGKILL');
+  },
+);
 
 test('at SIGTERM a run may finish, one that does not is interrupted, and what they set off runs next time', async () => {
   const desk = await scheduled(

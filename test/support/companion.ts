@@ -23,6 +23,7 @@ export async function serve(desk: Desk, ...args: string[]) {
     port: new URL(address).port,
     token,
     output,
+    pid: child.pid,
     send,
     /** Calls the API about book.xlsx. A body makes it a POST. */
     async call(path = '', body?: unknown) {

@@ -1,10 +1,9 @@
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { DateTime } from 'luxon';
 import { readEnvironment } from '../../engine/environment';
 import { openProject } from '../../engine/project';
 import type { LocalFile } from '../../files/find';
-import { duration, type RunListener } from '../../model/events';
+import type { RunListener } from '../../model/events';
 import { count, Fault, messageOf } from '../../model/problems';
 import { runSchedules } from '../../scheduler/scheduler';
 import { companionPort, parsePort } from '../../server/address';
@@ -16,8 +15,8 @@ import type { Store } from '../../store/store';
 import { tokenFile, userToken } from '../../store/token';
 import { EXIT, type Outcome } from '../outcome';
 import { drainOnSignals } from '../signals';
-import { errorLine, statusText } from '../terminal/lines';
-import { harmless, isTerminal, paint } from '../terminal/text';
+import { reportEnds, reportFault, reportTrouble } from '../terminal/companion-log';
+import { harmless, isTerminal } from '../terminal/text';
 import { withStore } from '../with-store';
 
 export interface ServeOptions {
@@ -25,20 +24,6 @@ export interface ServeOptions {
   env?: string;
   forget?: boolean;
 }
-
-const timeNow = (): string => paint('dim', DateTime.now().toFormat('yyyy-MM-dd HH:mm:ss'));
-
-const reportEnds =
-  ({ label, path }: LocalFile, shelf: Shelf): RunListener =>
-  (event) => {
-    shelf.notify(path);
-    if (event.type !== 'run_finished') return;
-    const { id, job, status, ms, error } = event.run;
-    console.log(`${timeNow()}  ${harmless(label)}  ${job}  ${statusText(status)}  ${duration(ms)}  run ${id}`);
-    if (error) console.log(`  ${harmless(error)}`);
-  };
-
-const reportFault = (error: unknown): void => console.error(errorLine(messageOf(error)));
 
 function portOf(written: string | undefined, home: string): number {
   if (written === undefined) return companionPort(home);
@@ -94,7 +79,12 @@ export function serve(files: string[], options: ServeOptions): Promise<Outcome> 
     }
     const shelf = new Shelf(store);
     const control = drainOnSignals();
-    const listener = (file: LocalFile) => reportEnds(file, shelf);
+    const listener =
+      (file: LocalFile): RunListener =>
+      (event) => {
+        shelf.notify(file.path);
+        reportEnds(file)(event);
+      };
     const runner = new Runner(control.stop, listener, reportFault);
     const { address, close } = await startCompanion(store, shelf, runner, port);
 
@@ -115,8 +105,9 @@ export function serve(files: string[], options: ServeOptions): Promise<Outcome> 
         listener,
         now: Date.now,
         workbooks: (file) => new ThroughPanes(file, store, shelf.paneOf),
-        onTrouble: ({ label }, error) => reportFault(new Fault(`${label}: ${messageOf(error)}`)),
+        onTrouble: reportTrouble,
       },
+      () => shelf.connected().length > 0,
       reportFault,
     );
     // A cancelled write may need its pane to put things back.

@@ -175,6 +175,7 @@ export async function launch(
     keep(keeping.always());
   };
   const recordEnd = () => {
+    state.progress.measure(id);
     if (ending?.hold) return state.queue.park(id, waitFor(ending.hold, order, project));
     keep(keptAtEnd.values);
     if (keptAtEnd.isSettled) state.progress.settle(id);

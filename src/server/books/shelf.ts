@@ -60,7 +60,7 @@ export class Shelf {
     throw new Refusal(404, `${why}. GET /api/workbooks lists them, with their ids.`);
   }
 
-  private connected(): LiveBook[] {
+  connected(): LiveBook[] {
     return [...this.books.values()].flatMap((book) => (book instanceof LiveBook && book.line.connection ? book : []));
   }
 }
