@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -8,6 +9,7 @@ export default defineConfig({
     // Nothing is mocked, and loading the same libraries for each file costs more than many files' tests.
     isolate: false,
     testTimeout: 60_000,
-    maxWorkers: '100%',
+    // Many tests wait for a clock or a browser, and leave their core free meanwhile.
+    maxWorkers: availableParallelism() + 1,
   },
 });

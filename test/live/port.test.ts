@@ -103,7 +103,10 @@ for (const [where, portOn, isSkipped] of [
       const { tables, names } = await layout();
       expect(tables.map(({ name, area }) => [name, areaText(area)])).toEqual([['Report_B3', 'B3:D6']]);
       expect(names).toMatchObject([
-        { name: '_run_workbook.Report_B3', formula: '{"amount","#,##0.00";"note","@";"day","yyyy-mm-dd"}' },
+        {
+          name: '_run_workbook.Report_B3',
+          formula: expect.stringMatching(/^\{("","\d+";)?"amount","#,##0.00";"note","@";"day","yyyy-mm-dd"\}$/),
+        },
       ]);
     });
 

@@ -37,6 +37,7 @@ const deskWithMarkup = () =>
 async function tour(page, look) {
   await press(page, 'Run report');
   await sees(page.getByRole('dialog'), MARKUP);
+  await soon(() => button(page.getByRole('dialog'), 'Run').isEnabled()).toBe(true);
   await look('run dialog');
   await press(page.getByRole('dialog'), 'Run');
   await hasStatus(page, 'report', 'Failed');

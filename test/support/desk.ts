@@ -4,8 +4,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import ExcelJS from 'exceljs';
 import { expect, onTestFinished } from 'vitest';
+import { COMMAND, NODE_FLAGS } from './command';
 
-export const COMMAND = join(import.meta.dirname, '../../dist/run-workbook.cjs');
+export { COMMAND };
 
 const SHORTHAND = ['from', 'to', 'code', 'var_key', 'var_value'];
 
@@ -80,7 +81,7 @@ export class Desk {
   start(...args) {
     const { PATH, SystemRoot } = process.env;
     const env = { PATH, SystemRoot, TZ: 'UTC', RUN_WORKBOOK_HOME: this.home, ...this.env };
-    const child = spawn(process.execPath, [COMMAND, ...args], { cwd: this.folder, env });
+    const child = spawn(process.execPath, [...NODE_FLAGS, COMMAND, ...args], { cwd: this.folder, env });
     const output = { stdout: '', stderr: '' };
     for (const stream of ['stdout', 'stderr']) {
       child[stream].setEncoding('utf8').on('data', (text) => {

@@ -1,5 +1,4 @@
 import { styleText } from 'node:util';
-import stringWidth from 'string-width';
 
 export type Style = 'green' | 'red' | 'yellow' | 'cyan' | 'dim' | 'bold';
 
@@ -11,6 +10,10 @@ export const paint = (style: Style, text: string, stream: NodeJS.WriteStream = p
 /** Control characters in a user's text are shown, not obeyed. */
 export const harmless = (text: string): string =>
   text.replace(/(?![\n\t])\p{Cc}/gu, (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`);
+
+/** The library takes 20 ms to load, so plain text does without it. */
+const stringWidth = (text: string): number =>
+  /^[ -~]*$/.test(text) ? text.length : (require('string-width') as typeof import('string-width')).default(text);
 
 export function pad(text: string, width: number, isRightAligned = false): string {
   const spaces = ' '.repeat(Math.max(0, width - stringWidth(text)));
