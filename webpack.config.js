@@ -9,11 +9,18 @@ const dist = join(import.meta.dirname, 'dist');
 // cron-parser would bring Luxon's other build along, as a second copy.
 const alias = { luxon$: createRequire(import.meta.url).resolve('luxon') };
 
+const OPTIONAL =
+  /\.node$|^(pg-native|cpu-features|kerberos|snappy|socks|gcp-metadata|mongodb-client-encryption|@mongodb-js\/zstd|@aws-sdk\/credential-providers)$/;
+
 const cli = {
   name: 'cli',
   mode: 'production',
   target: 'node20.19',
-  entry: { 'run-workbook': './src/cli/main.ts', sandbox: './src/sandbox/worker.ts' },
+  entry: {
+    'run-workbook': './src/cli/main.ts',
+    sandbox: './src/sandbox/worker.ts',
+    sqlite: './src/connectors/sql/sqlite-host.ts',
+  },
   output: { path: dist, filename: '[name].cjs', chunkFilename: 'chunk-[name].cjs', clean: { keep: /^pane/ } },
   resolve: { extensions: ['.ts', '.js'], alias },
   module: {
@@ -27,6 +34,8 @@ const cli = {
   // Less text is parsed sooner. Names stay, for stack traces.
   optimization: { minimizer: [new EsbuildPlugin({ target: 'node20.19', minifyWhitespace: true, minifySyntax: true })] },
   plugins: [
+    // The drivers work without these, and look for them inside a try.
+    new webpack.IgnorePlugin({ resourceRegExp: OPTIONAL }),
     new webpack.BannerPlugin({ banner: '#!/usr/bin/env node', raw: true, entryOnly: true }),
     (compiler) => compiler.hooks.afterEmit.tap('executable', () => chmodSync(join(dist, 'run-workbook.cjs'), 0o755)),
   ],

@@ -1,20 +1,27 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, relative, resolve } from 'node:path';
 import { Fault, nearest } from '../model/problems';
+import { withoutLogins } from '../model/secrets';
 import { unlessMissing, withFile } from './errors';
 
 export interface LocalFile {
   path: string;
   /** How messages name it: from the workbook's folder, where it lies inside that. */
   label: string;
+  /** Where its name does not tell. */
+  isGzipped?: boolean;
 }
 
 /** Backslashes part folders on every system, so that a workbook made on Windows runs on a server. */
 const withSlashes = (path: string): string => path.replaceAll('\\', '/');
 
+export const isRemote = (written: string): boolean => /^(s3|sftp):\/\//i.test(written);
+
 export function localFile(written: string, folder: string): LocalFile {
   if (/^[a-z][a-z\d+]+:\/\//i.test(written))
-    throw new Fault(`${written} is not a local file. Give a path on this machine.`);
+    throw new Fault(
+      `${withoutLogins(written)} is not a local file. read_file, write_file and move_file also take s3:// and sftp://, and http reads from the web.`,
+    );
   if (written === '' || written.includes('\0')) throw new Fault('the path is empty or not valid. Name a file.');
   const path = resolve(folder, withSlashes(written));
   const inside = relative(folder, path);
@@ -39,6 +46,8 @@ export async function existingFile(file: LocalFile): Promise<LocalFile> {
 /** Numbers in names sort by value, so that part2 comes before part10. */
 const sortKey = (path: string): string => path.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(20, '0'));
 
+export const byName = (a: string, b: string): number => (sortKey(a) + a < sortKey(b) + b ? -1 : 1);
+
 /** The folder in which a pattern starts, and the rest of it. */
 export function splitPattern(written: string, folder: string): { root: string; pattern: string } {
   const [, root = '', pattern = ''] = /^([^*?]*\/)?(.*)$/s.exec(withSlashes(written)) ?? [];
@@ -53,7 +62,7 @@ export async function matchingFiles(written: string, folder: string): Promise<Lo
   const options = { cwd: root, absolute: true, caseSensitiveMatch: false, expandDirectories: false };
   // Excel leaves ~$book.xlsx beside a workbook while it is open.
   const paths = (await glob(escaped, options)).filter((path) => !basename(path).startsWith('~$'));
-  return paths.sort((a, b) => (sortKey(a) + a < sortKey(b) + b ? -1 : 1)).map((path) => localFile(path, folder));
+  return paths.sort(byName).map((path) => localFile(path, folder));
 }
 
 /** The file that a path names, or those that match it. There must be one. */
@@ -63,4 +72,16 @@ export async function findFiles(written: string, folder: string): Promise<LocalF
   const files = await matchingFiles(written, folder);
   if (files.length === 0) throw new Fault(`no file matches ${file.label}. Check the pattern; it starts at ${folder}.`);
   return files;
+}
+
+const WILDCARDS: Record<string, string> = { '**/': '(?:[^./][^/]*/)*', '*': '[^/]*', '?': '[^/]' };
+
+/** A test for the addresses that a pattern matches, by the rules for local files: hidden ones and Excel's `~$` do not. */
+export function matcherOf(pattern: string): (address: string) => boolean {
+  const source = pattern.replace(/\*\*\/|[*?]|[\\^$.+()[\]{}|]/g, (piece, at) => {
+    const startsName = pattern[at - 1] === '/' && piece !== '**/';
+    return WILDCARDS[piece] ? (startsName ? '(?!\\.|~\\$)' : '') + WILDCARDS[piece] : `\\${piece}`;
+  });
+  const expression = new RegExp(`^${source}$`, 'iu');
+  return (address) => expression.test(address);
 }

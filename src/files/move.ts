@@ -7,11 +7,13 @@ import type { LocalFile } from './find';
 import { heldByProgram } from './held';
 import { replaceFile } from './replace';
 
+export const taken = (label: string): Fault =>
+  new Fault(
+    `${label} already exists, and is left as it is. Put {!system.NOW} or {!system.RUN_ID} in the target's path.`,
+  );
+
 export function refuseIfTaken(target: LocalFile): void {
-  if (lstatSync(target.path, { throwIfNoEntry: false }))
-    throw new Fault(
-      `${target.label} already exists, and is left as it is. Put {!system.NOW} or {!system.RUN_ID} in the target's path.`,
-    );
+  if (lstatSync(target.path, { throwIfNoEntry: false })) throw taken(target.label);
 }
 
 /** Moves a file without overwriting another. `exclusively` keeps other runs from taking the name meanwhile. */

@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { LocalFile } from './find';
 
-export const isGzipped = (file: LocalFile): boolean => /\.gz$/i.test(file.path);
+export const isGzipped = (file: LocalFile): boolean => file.isGzipped ?? /\.gz$/i.test(file.path);
 
 export function readBytes(file: LocalFile, chunkSize = 1 << 20): AsyncIterable<Buffer> {
   const stream = createReadStream(file.path, { highWaterMark: chunkSize });

@@ -1,5 +1,5 @@
 import { Fault } from '../model/problems';
-import { findFiles, type LocalFile } from './find';
+import { findFiles, type LocalFile, matcherOf } from './find';
 import { versionOf } from './landing';
 
 /** The files that a step read or wrote, as they were then. */
@@ -11,7 +11,15 @@ export interface Sighting {
 
 const stampOf = ({ path }: LocalFile): string => `${versionOf(path)} ${path}`;
 
-/** One step's view of local files. It remembers which ones the run has read, so that no other is archived as if it had. */
+/** A file on a server, by its address without a login. */
+interface Remote {
+  label: string;
+  version: string;
+}
+
+const remoteStamp = ({ label, version }: Remote): string => `${version} ${label}`;
+
+/** One step's view of files. It remembers which ones the run has read, so that no other is archived as if it had. */
 export class Sightings {
   readonly own: Sighting[] = [];
 
@@ -30,7 +38,20 @@ export class Sightings {
     this.own.push({ stamps: [stampOf(file)] });
   }
 
-  /** The paths that an earlier step would read now, and that have arrived or changed since it did. */
+  /** `pattern` is left out for one that was written. */
+  sawRemote(files: Remote[], pattern?: string): void {
+    this.own.push({ pattern, stamps: files.map(remoteStamp) });
+  }
+
+  /** Those of these that an earlier step would read now, and that have arrived or changed since it did. */
+  missedAmong<File extends Remote>(files: File[]): File[] {
+    const earlier = this.earlier();
+    const seen = new Set(earlier.flatMap(({ stamps }) => stamps));
+    const matchers = earlier.flatMap(({ pattern }) => (pattern ? matcherOf(pattern) : []));
+    return files.filter((file) => !seen.has(remoteStamp(file)) && matchers.some((matches) => matches(file.label)));
+  }
+
+  /** The same among local files, by their paths. */
   async missed(): Promise<Set<string>> {
     const earlier = this.earlier();
     const seen = new Set(earlier.flatMap(({ stamps }) => stamps));

@@ -3,6 +3,7 @@ import type { Field } from './field';
 import type { After } from './jobs/after';
 import type { Schedule } from './schedules/schedule';
 import type { StepTypeName } from './step-types';
+import type { Effect } from './step-types/declare';
 import type { VariableType } from './variables/types';
 
 export const KEEPS = ['no', 'success', 'always'] as const;
@@ -41,6 +42,7 @@ export interface Step {
   /** The cell of its name. */
   cell: string;
   settings: Map<string, Field>;
+  effect: Effect;
   dependsOn: { cell: string; names: string[] };
   condition: Field | undefined;
   retries: number;
@@ -98,7 +100,3 @@ export const descendantsOf = ({ children }: Step): Step[] =>
   children.flatMap((child) => [child, ...descendantsOf(child)]);
 
 export const withDescendants = (step: Step): Step[] => [step, ...descendantsOf(step)];
-
-/** Running it twice may add its rows twice. */
-export const mayAppend = ({ settings }: Step): boolean =>
-  !/^replace$/i.test(settings.get('mode')?.value.text.trim() ?? 'replace');

@@ -42,3 +42,6 @@ function fromParsed(parsed: unknown): Value {
 }
 
 export const parseValue = (json: string): Value => fromParsed(JSON.parse(protectLongNumbers(json)));
+
+/** The JSON of data that was parsed with its long numbers wrapped up. */
+export const withLongNumbers = (parsed: unknown): string => jsonText(fromParsed(parsed));

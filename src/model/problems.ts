@@ -13,8 +13,8 @@ export interface Problem {
 export class Fault extends Error {
   constructor(
     message: string,
-    /** The cell to blame, or the step's setting whose cell is. */
-    readonly place: { cell?: string; setting?: string } = {},
+    /** The cell to blame, or the step's setting whose cell is; and the line of SQL that a database points at. */
+    readonly place: { cell?: string; setting?: string; line?: number } = {},
   ) {
     super(message);
   }

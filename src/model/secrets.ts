@@ -14,7 +14,7 @@ export const isSecretName = (name: string): boolean =>
       .toLowerCase(),
   );
 
-const URL_LOGIN = /[a-z][a-z\d+.-]{0,30}:\/\/([^\s:/@]*):(\S+)@[^\s@]/gi;
+const URL_LOGIN = /[a-z][a-z\d+.-]{0,30}:\/\/([^\s:/]*):(\S+)@[^\s@]/gi;
 
 export const loginsIn = (text: string): { user: string; password: string }[] =>
   [...text.matchAll(URL_LOGIN)].map(([, user = '', password = '']) => ({ user, password }));
@@ -22,7 +22,7 @@ export const loginsIn = (text: string): { user: string; password: string }[] =>
 const base64 = (text: string): string =>
   btoa(String.fromCharCode(...new TextEncoder().encode(text))).replace(/=+$/, '');
 
-function urlDecoded(text: string): string {
+export function urlDecoded(text: string): string {
   try {
     return decodeURIComponent(text);
   } catch {

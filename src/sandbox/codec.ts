@@ -81,6 +81,7 @@ export function makeCodec(dates: Dates, longNumber: string, isUtc: boolean): Cod
       if ('fault' in described) throw unfit(described.fault);
       return `"${described.text}"`;
     }
+    if (!isPlainObject && typeof holder.asResult === 'function') return holder.asResult();
     if (depth > 100) throw unfit('holds itself. Give plain data');
     const isList = Array.isArray(value);
     const kind = isList || isPlainObject ? 'Object' : Object.prototype.toString.call(value).slice(8, -1);

@@ -1,20 +1,28 @@
 import { LONG_NUMBER } from '../model/exact-json';
+import { MONGODB_READS, MONGODB_WRITES } from '../model/mongodb';
 import { watchBuiltIns } from './built-ins';
 import { type Codec, makeCodec } from './codec';
 import { trackDates } from './dates';
+import { makeMongoShell } from './mongo-shell';
 import type { ScriptCall, ScriptReturn } from './protocol';
 
 export interface Host {
   /** The message is JSON, as a NUL would end a plain string on its way out. */
   log(level: string, message: string): void;
   result(name: string): string;
+  ask(request: string): string;
 }
 
-/** `json` is that of the script's value, and `facts` that of the rest of a `ScriptReturn`. */
-type Runner = (script: () => unknown, call: string) => { json: string; facts: string; isReusable: boolean };
+/**
+ * Starts a script, and gives the function to call once its promises have run.
+ * `json` is that of the script's value, and `facts` that of the rest of a `ScriptReturn`.
+ */
+type Runner = (script: () => unknown, call: string) => () => { json: string; facts: string; isReusable: boolean };
 
 interface Parts {
   longNumber: string;
+  /** Of a mongodb step. */
+  mongo?: { makeShell: typeof makeMongoShell; methods: string[] };
   makeCodec: typeof makeCodec;
   trackDates: typeof trackDates;
   watchBuiltIns: typeof watchBuiltIns;
@@ -25,6 +33,8 @@ function prelude(host: Host, parts: Parts): Runner {
   const { parse, stringify } = JSON;
   const dates = parts.trackDates();
   const results = new Map<string, unknown>();
+  const shell = parts.mongo?.makeShell(host.ask, parts.mongo.methods, dates);
+  let call: Pick<ScriptCall, 'globals' | 'isUtc' | 'database'>;
   let codec: Codec;
   let etl: { globals: Record<string, unknown> };
 
@@ -62,6 +72,7 @@ function prelude(host: Host, parts: Parts): Runner {
       host.log(level, stringify(values.map(shown).join(' ')));
 
   Object.assign(globalThis, {
+    ...shell?.globals,
     Date: dates.TrackedDate,
     console: {
       log: logger('info'),
@@ -73,7 +84,10 @@ function prelude(host: Host, parts: Parts): Runner {
     },
     __value: (json: string) => codec.decode(json),
     __result(name: string) {
-      if (!results.has(name)) results.set(name, codec.decode(host.result(name)));
+      if (!results.has(name)) {
+        results.set(name, codec.decode(host.result(name)));
+        shell?.adopt(results.get(name), call.database?.columns[name] ?? {});
+      }
       const result = results.get(name);
       if (Array.isArray(result)) sources.set(result, name);
       return result;
@@ -88,14 +102,10 @@ function prelude(host: Host, parts: Parts): Runner {
   const isSame = (a: unknown, b: unknown): boolean =>
     a === b || (typeof a === 'object' && typeof b === 'object' && shown(a) === shown(b));
 
-  return (script, callJson) => {
-    const call: Pick<ScriptCall, 'globals' | 'isUtc'> = parse(callJson);
-    codec = parts.makeCodec(dates, parts.longNumber, call.isUtc);
-    const before = new Map(call.globals.map(([name, value]) => [name, codec.decode(value)]));
-    const globals: Record<string, unknown> = Object.create(null);
-    for (const [name, value] of call.globals) globals[name] = codec.decode(value);
-    etl = Object.defineProperty({ globals }, 'globals', { get: () => globals, set: refuse });
-    const value = script();
+  function finish(given: unknown, before: Map<string, unknown>): ReturnType<ReturnType<Runner>> {
+    const { globals } = etl;
+    const cursor = shell?.requestOf(given);
+    const value = cursor ? null : given;
     results.clear();
     const changed = [...new Set([...before.keys(), ...Object.keys(globals)])].filter(
       (name) => !isSame(before.get(name), globals[name]),
@@ -103,6 +113,7 @@ function prelude(host: Host, parts: Parts): Runner {
     const facts: Omit<ScriptReturn, 'json'> = {
       rowCount: Array.isArray(value) ? value.length : Number(value !== null && value !== undefined),
       source: sources.get(value as object),
+      cursor,
       globals: changed.map((name) => [
         name,
         codec.encode(globals[name], `etl.globals.${name}`),
@@ -110,12 +121,37 @@ function prelude(host: Host, parts: Parts): Runner {
       ]),
     };
     return { json: codec.encode(value, 'the result'), facts: stringify(facts), isReusable: tidyUp() };
+  }
+
+  return (script, callJson) => {
+    call = parse(callJson);
+    codec = parts.makeCodec(dates, parts.longNumber, call.isUtc);
+    const before = new Map(call.globals.map(([name, value]) => [name, codec.decode(value)]));
+    const globals: Record<string, unknown> = Object.create(null);
+    for (const [name, value] of call.globals) globals[name] = codec.decode(value);
+    etl = Object.defineProperty({ globals }, 'globals', { get: () => globals, set: refuse });
+    const value = script();
+    let outcome: { value: unknown } | { thrown: unknown } = shell
+      ? { thrown: 'the script awaits something that never comes' }
+      : { value };
+    if (shell)
+      (value as Promise<unknown>).then(
+        (given) => (outcome = { value: given }),
+        (thrown) => (outcome = { thrown }),
+      );
+    return () => {
+      if ('thrown' in outcome) throw outcome.thrown;
+      return finish(outcome.value, before);
+    };
   };
 }
 
+const MONGO = `{ makeShell: ${makeMongoShell}, methods: ${JSON.stringify([...MONGODB_READS, ...MONGODB_WRITES])} }`;
+
 /** The source of a function that takes the `Host`, and gives the `Runner` of scripts. */
-export const PRELUDE = `(host) => (${prelude})(host, {
+export const preludeFor = (hasDatabase: boolean): string => `(host) => (${prelude})(host, {
   longNumber: ${JSON.stringify(LONG_NUMBER)},
+  mongo: ${hasDatabase ? MONGO : undefined},
   makeCodec: ${makeCodec},
   trackDates: ${trackDates},
   watchBuiltIns: ${watchBuiltIns},

@@ -12,6 +12,13 @@ export interface ScriptCall {
   globals: [name: string, json: string][];
   /** The run's zone is UTC, so an instant and a local time are the same thing. */
   isUtc: boolean;
+  /** Of a mongodb step, whose script may also await. */
+  database?: {
+    /** By step name, the columns that MongoDB has types of its own for. */
+    columns: Record<string, Record<string, 'date' | 'decimal'>>;
+    /** Its first number is raised once the answer to a request has been posted. */
+    flag: Int32Array;
+  };
 }
 
 export interface ScriptReturn {
@@ -19,9 +26,14 @@ export interface ScriptReturn {
   rowCount: number;
   /** The step whose rows these are some of, if that is known. */
   source?: string;
+  /** The script returned a cursor: this is its request, and `json` means nothing. */
+  cursor?: string;
   /** Those that the script changed. */
   globals: [name: string, json: string, wasDate: boolean][];
 }
 
 export type ScriptMessage =
-  { log: string; level: LogLevel } | { returned: ScriptReturn } | { failure: string; isWorkerSpent: boolean };
+  | { log: string; level: LogLevel }
+  | { request: string }
+  | { returned: ScriptReturn }
+  | { failure: string; isWorkerSpent: boolean };

@@ -5,7 +5,11 @@ import type { LogLevel } from '../model/events';
 import { Fault } from '../model/problems';
 import type { ScriptCall, ScriptMessage, ScriptReturn } from './protocol';
 
-type Log = (level: LogLevel, message: string) => void;
+export interface Listener {
+  log(level: LogLevel, message: string): void;
+  /** Answers a script's request to its database. If this throws, the script is ended. */
+  answer?(request: string): Promise<string>;
+}
 
 const inPool = pLimit(16);
 /** By run, so that one whose scripts never end leaves threads for the others. */
@@ -25,20 +29,25 @@ const startWorker = () =>
   new Worker(join(import.meta.dirname, 'sandbox.cjs'), { env: {}, resourceLimits: { stackSizeMb: 64 } });
 
 /** Runs a script on a thread of its own, which is ended if `signal` says so. */
-export function runScript(call: ScriptCall, run: object, log: Log, signal: AbortSignal): Promise<ScriptReturn> {
+export function runScript(
+  call: ScriptCall,
+  run: object,
+  listener: Listener,
+  signal: AbortSignal,
+): Promise<ScriptReturn> {
   const inTurn = turns.get(run) ?? pLimit(4);
   turns.set(run, inTurn);
   return new Promise((resolve, reject) => {
     // A script that is still waiting for its turn stops at once too.
     const onAbort = () => reject(signal.reason);
     signal.addEventListener('abort', onAbort);
-    inTurn(() => inPool(onThread, call, log, signal))
+    inTurn(() => inPool(onThread, call, listener, signal))
       .then(resolve, reject)
       .finally(() => signal.removeEventListener('abort', onAbort));
   });
 }
 
-function onThread(call: ScriptCall, log: Log, signal: AbortSignal): Promise<ScriptReturn> {
+function onThread(call: ScriptCall, listener: Listener, signal: AbortSignal): Promise<ScriptReturn> {
   return new Promise<ScriptReturn>((resolve, reject) => {
     signal.throwIfAborted();
     const { worker = startWorker(), timer } = idle.pop() ?? {};
@@ -54,8 +63,15 @@ function onThread(call: ScriptCall, log: Log, signal: AbortSignal): Promise<Scri
       reject(error);
     };
     const onAbort = () => fail(signal.reason);
+    const reply = (answer: string) => {
+      const flag = call.database?.flag as Int32Array;
+      worker.postMessage(answer);
+      Atomics.store(flag, 0, 1);
+      Atomics.notify(flag, 0);
+    };
     const onMessage = (message: ScriptMessage) => {
-      if ('log' in message) log(message.level, message.log);
+      if ('log' in message) listener.log(message.level, message.log);
+      else if ('request' in message) listener.answer?.(message.request).then(reply, fail);
       else if ('failure' in message) fail(new Fault(message.failure), message.isWorkerSpent);
       else {
         release(false);

@@ -1,4 +1,4 @@
-import { type MessagePort, parentPort } from 'node:worker_threads';
+import { type MessagePort, parentPort, receiveMessageOnPort } from 'node:worker_threads';
 import variant from '@jitl/quickjs-singlefile-cjs-release-sync';
 import {
   newQuickJSWASMModuleFromVariant,
@@ -9,7 +9,7 @@ import {
   Scope,
 } from 'quickjs-emscripten-core';
 import type { LogLevel } from '../model/events';
-import { PRELUDE } from './prelude';
+import { preludeFor } from './prelude';
 import { MEMORY_LIMIT_MB, type ScriptCall, type ScriptMessage } from './protocol';
 
 declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: number }) => never };
@@ -36,10 +36,11 @@ class Realm {
   private readonly runner: QuickJSHandle;
   private results = new Map<string, string>();
   private messages = 0;
+  private flag: Int32Array | undefined;
   /** Its last script left nothing that the next could find. */
   isReusable = true;
 
-  constructor(quickjs: QuickJSWASMModule) {
+  constructor(quickjs: QuickJSWASMModule, hasDatabase: boolean) {
     const { lasting } = this;
     const context = lasting.manage(quickjs.newContext());
     this.context = context;
@@ -51,23 +52,31 @@ class Realm {
     const result = context.newFunction('result', (name) =>
       context.newString(this.results.get(context.getString(name)) ?? 'null'),
     );
+    const ask = context.newFunction('ask', (request) => context.newString(this.ask(context.getString(request))));
+    context.setProp(host, 'ask', lasting.manage(ask));
     context.setProp(host, 'log', lasting.manage(log));
     context.setProp(host, 'result', lasting.manage(result));
-    const setUp = this.take(context.evalCode(PRELUDE, 'prelude'), lasting);
+    const setUp = this.take(context.evalCode(preludeFor(hasDatabase), 'prelude'), lasting);
     this.runner = this.take(context.callFunction(setUp, context.undefined, host), lasting);
   }
 
-  run({ code, results, globals, isUtc }: ScriptCall): ScriptMessage {
+  run({ code, results, globals, isUtc, database }: ScriptCall): ScriptMessage {
     const { context } = this;
     const scope = new Scope();
     this.results = new Map(results);
     this.messages = 0;
+    this.flag = database?.flag;
     this.isReusable = false;
     let message: ScriptMessage;
     try {
-      const script = this.take(context.evalCode(`(function () { ${code}\n})`, FILE_NAME), scope);
-      const call = scope.manage(context.newString(JSON.stringify({ globals, isUtc })));
-      const returned = this.take(context.callFunction(this.runner, context.undefined, script, call), scope);
+      const script = this.take(
+        context.evalCode(`(${database ? 'async ' : ''}function () { ${code}\n})`, FILE_NAME),
+        scope,
+      );
+      const call = scope.manage(context.newString(JSON.stringify({ globals, isUtc, database })));
+      const finish = this.take(context.callFunction(this.runner, context.undefined, script, call), scope);
+      if (database) context.runtime.executePendingJobs();
+      const returned = this.take(context.callFunction(finish, context.undefined), scope);
       const part = (name: string) => scope.manage(context.getProp(returned, name));
       if (context.runtime.hasPendingJob()) throw { thrown: NOT_AWAITED };
       message = {
@@ -84,6 +93,15 @@ class Realm {
 
   dispose(): void {
     this.lasting.dispose();
+  }
+
+  /** The thread stands still until the answer is there, so that a script may await it or not. */
+  private ask(request: string): string {
+    const flag = this.flag as Int32Array;
+    Atomics.store(flag, 0, 0);
+    send({ request });
+    Atomics.wait(flag, 0, 0);
+    return receiveMessageOnPort(port)?.message;
   }
 
   private log(level: LogLevel, message: string): void {
@@ -128,7 +146,7 @@ function discard(name: string): void {
 }
 
 function answer(quickjs: QuickJSWASMModule, call: ScriptCall): void {
-  const realm = realms.get(call.realm) ?? new Realm(quickjs);
+  const realm = realms.get(call.realm) ?? new Realm(quickjs, call.database !== undefined);
   realms.set(call.realm, realm);
   const message = realm.run(call);
   send(message);

@@ -110,7 +110,7 @@ async function sample(tables: Tables, rows: Table, mask: (text: string) => strin
 
 /** Its result is the rows that it was given. If it fails, or is given none, it is the offenders. */
 export const check: RunStep<'check', Given> = async (settings, { tables, result, log, mask }) => {
-  const rows = settings.from === undefined ? undefined : result(settings.from);
+  const rows = settings.from === undefined ? undefined : await result(settings.from);
   let offenders: Table | undefined;
   for (const [setting, rule] of rulesOf(settings, rows, tables)) {
     const found = await about(setting, rule);

@@ -1,3 +1,4 @@
+import type { Connections } from '../connectors/connections';
 import type { LocalFile } from '../files/find';
 import type { Landing } from '../files/landing';
 import type { Sightings } from '../files/sightings';
@@ -45,6 +46,8 @@ export interface SheetWrite {
 export interface StepContext {
   /** The step's own name. */
   name: string;
+  /** Tells this step, in this round of this run, from any other. A resumed run has the same. */
+  occasion: string;
   /** Where relative paths start. */
   folder: string;
   files: Sightings;
@@ -53,16 +56,26 @@ export interface StepContext {
   tables: Tables;
   workbooks: Workbooks;
   jobs: OtherJobs;
+  /** Its row shows that it may change something. */
+  isEffect: boolean;
   /** In a dry run, an effect changes nothing. It logs what it would do, and a write reports its rows here. */
   dryRun: { wouldChange(changes: Changes): void } | undefined;
-  result(step: string): Table;
+  connections: Connections;
+  result(step: string): Promise<Table>;
   script(): ScriptScope;
+  /** The job's variables as text, but for the secret ones. */
+  variables(): Map<string, string>;
   /** Sets the row's variable to what `work` gives, unless this run overrides it. Gives the value as it may be shown. */
   assign(work: () => Promise<Value>): Promise<Value>;
   /** Runs `work` while no other run-workbook process does the same. */
   exclusively(work: () => void): void;
   /** Notes for good that appended rows are about to land. */
   aboutToLand(landing: Landing): Promise<void>;
+  /**
+   * Notes for good that `work` is about to do what cannot be undone. If the process dies in it, or it throws
+   * `Unanswered`, the step is in doubt, and is not tried again unasked.
+   */
+  irrevocably<T>(work: () => Promise<T>): Promise<T>;
   wroteSheet(write: SheetWrite): Promise<void>;
   /** Takes the secrets out of text that is to become a result. */
   mask(text: string): string;

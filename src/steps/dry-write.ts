@@ -1,3 +1,4 @@
+import type { Changes } from '../model/events';
 import { count, Fault } from '../model/problems';
 import type { ReadingSettings } from '../model/step-types/shared-settings';
 import { sqlName } from '../model/tokens/sql-renderer';
@@ -52,7 +53,7 @@ export async function reportDryWrite(
   replaced: Replaced | undefined,
   context: StepContext,
 ): Promise<void> {
-  const { tables, dryRun, log } = context;
+  const { tables, log } = context;
   const before =
     replaced &&
     (await readAsWritten(replaced, rows, context).catch((error) => {
@@ -67,6 +68,10 @@ export async function reportDryWrite(
         replaced?.keepsOtherColumns,
       )
     : { add: rows.rowCount, change: 0, remove: 0 };
+  reportChanges(label, changes, context);
+}
+
+export function reportChanges(label: string, changes: Changes, { dryRun, log }: StepContext): void {
   dryRun?.wouldChange(changes);
   log(
     'info',

@@ -13,8 +13,11 @@ const BY_EXTENSION = new Map<string, FileFormat>([
   ...['xlsm', 'xls', 'xlsb', 'ods'].map((extension) => [extension, 'xlsx'] as const),
 ]);
 
+export const formatByName = (name: string): FileFormat | undefined =>
+  BY_EXTENSION.get(/\.(\w+)(\.gz)?$/i.exec(name)?.[1]?.toLowerCase() ?? '');
+
 export function formatOf(file: LocalFile, set: FileFormat | undefined): FileFormat {
-  const format = set ?? BY_EXTENSION.get(/\.(\w+)(\.gz)?$/i.exec(file.path)?.[1]?.toLowerCase() ?? '');
+  const format = set ?? formatByName(file.path);
   if (!format)
     throw new Fault(`the name of ${file.label} does not tell its format. Set format to ${listOf(FILE_FORMATS, 'or')}.`);
   if (format === 'xlsx' && isGzipped(file))

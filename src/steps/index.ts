@@ -24,7 +24,17 @@ export const STEPS: { [Name in PlainStepType]: RunStep<Name, Given | undefined> 
   javascript,
   check,
 
-  sql: ({ code }, { tables, name }) => runQuery(tables, code, `step_${name}`),
+  // Each of these brings a driver along, so it is loaded only when it is used.
+  write_table: async (...call) => (await import('./write-table')).writeTable(...call),
+  mongodb: async (...call) => (await import('./mongodb')).mongodb(...call),
+  http: async (...call) => (await import('./http')).http(...call),
+  email: async (...call) => (await import('./email')).email(...call),
+  command: async (...call) => (await import('./command')).command(...call),
+
+  async sql({ code, connection }, context) {
+    if (typeof code === 'string') return runQuery(context.tables, code, `step_${context.name}`);
+    return connection && (await import('./server-sql')).runOnServer(code, connection, context);
+  },
 
   read_result: async ({ from }, { jobs }) => jobs.result(from.job, from.step),
 

@@ -2,9 +2,10 @@ import { isoJson, parseValue, protectLongNumbers } from '../model/exact-json';
 import { count, Fault } from '../model/problems';
 import type { Value } from '../model/value';
 import { asMoment, typeOfValue } from '../model/variables/types';
-import { runScript } from '../sandbox/run-script';
+import type { ScriptCall } from '../sandbox/protocol';
+import { type Listener, runScript } from '../sandbox/run-script';
 import type { JsonRows, Result } from '../tables/result';
-import type { RunStep } from './context';
+import type { RunStep, StepContext } from './context';
 
 const MOST_CELLS = 5_000_000;
 const LONGEST_MESSAGE = 10_000;
@@ -20,7 +21,12 @@ async function jsonOf(name: string, result: Result): Promise<[string, string]> {
   return [name, protectLongNumbers(await result.json())];
 }
 
-export const javascript: RunStep<'javascript', JsonRows> = async ({ code }, { script, tables, zone, log, mask }) => {
+/** Runs a step's script. `cursor` is there if it returned one of its database's. */
+export async function callScript(
+  code: string,
+  { script, tables, zone, log, mask }: StepContext,
+  { database, answer }: Pick<ScriptCall, 'database'> & Pick<Listener, 'answer'> = {},
+): Promise<{ rows: JsonRows; cursor: string | undefined }> {
   const { run, realm, results, globals, assign } = script();
   const call = {
     realm,
@@ -28,13 +34,20 @@ export const javascript: RunStep<'javascript', JsonRows> = async ({ code }, { sc
     results: await Promise.all([...results].map(([name, result]) => jsonOf(name, result))),
     globals: [...globals].map(([name, value]): [string, string] => [name, protectLongNumbers(isoJson(value))]),
     isUtc: zone === 'UTC',
+    database,
   };
   const shortened = (text: string) => (text.length > LONGEST_MESSAGE ? mask(text).slice(0, LONGEST_MESSAGE) : text);
-  const running = runScript(call, run, (level, message) => log(level, shortened(message)), tables.signal);
+  const running = runScript(
+    call,
+    run,
+    { log: (level, message) => log(level, shortened(message)), answer },
+    tables.signal,
+  );
   const {
     json,
     rowCount,
     source,
+    cursor,
     globals: changed,
   } = await running.catch((error) => {
     if (error instanceof Fault) error.message = shortened(error.message);
@@ -46,5 +59,8 @@ export const javascript: RunStep<'javascript', JsonRows> = async ({ code }, { sc
   });
   assign(new Map(values));
   const filtered = rowCount === 0 && source !== undefined ? results.get(source) : undefined;
-  return { json, rowCount, columns: (await filtered?.table())?.columns };
-};
+  return { rows: { json, rowCount, columns: (await filtered?.table())?.columns }, cursor };
+}
+
+export const javascript: RunStep<'javascript', JsonRows> = async ({ code }, context) =>
+  (await callScript(code, context)).rows;

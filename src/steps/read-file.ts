@@ -1,27 +1,39 @@
 import { withFile } from '../files/errors';
 import type { LocalFile } from '../files/find';
+import type { SettingsOf } from '../model/step-types';
+import type { FileFormat } from '../model/step-types/shared-settings';
 import { assemble } from '../tables/sources/assemble';
 import { csvSource } from '../tables/sources/csv';
 import { jsonSource } from '../tables/sources/json';
 import { parquetSource } from '../tables/sources/parquet';
 import type { Source } from '../tables/sources/source';
-import type { RunStep } from './context';
+import type { RunStep, StepContext } from './context';
 import { formatOf, usualDelimiter } from './file-format';
+import { filesToRead } from './files-to-read';
 import { workbookSource } from './read-sheet';
 
-export const readFile: RunStep<'read_file'> = async (settings, { tables, workbooks, files, log }) => {
+export type FileSettings = Omit<SettingsOf<'read_file'>, 'from' | 'format' | 'connection'>;
+
+export function fileSource(
+  file: LocalFile,
+  format: FileFormat,
+  settings: FileSettings,
+  { tables, workbooks, log }: StepContext,
+): Promise<Source> {
   const { delimiter, encoding, path } = settings;
   const reading = { tables, settings, log };
-  const read = (file: LocalFile): Promise<Source> => {
-    const format = formatOf(file, settings.format);
+  return withFile('read', file.label, () => {
     if (format === 'xlsx') return workbookSource(workbooks, file, undefined, reading);
     if (format === 'parquet') return parquetSource(file, reading);
     if (format === 'json' || format === 'jsonl')
       return jsonSource(file, { isLines: format === 'jsonl', path, encoding }, reading);
     return csvSource(file, { delimiter, usualDelimiter: usualDelimiter(format), encoding }, reading);
-  };
+  });
+}
+
+export const readFile: RunStep<'read_file'> = async (settings, context) => {
   const sources: Source[] = [];
-  for (const file of await files.toRead(settings.from))
-    sources.push(await withFile('read', file.label, () => read(file)));
-  return assemble(sources, reading);
+  for (const file of await filesToRead(settings.from, context, settings.connection))
+    sources.push(await fileSource(file, formatOf(file, settings.format), settings, context));
+  return assemble(sources, { ...context, settings });
 };

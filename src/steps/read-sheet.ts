@@ -9,6 +9,7 @@ import type { Reading, Source } from '../tables/sources/source';
 import { findRegion } from '../workbook/find-cells';
 import type { Workbook, Workbooks } from '../workbook/port';
 import { about, type RunStep } from './context';
+import { filesToRead } from './files-to-read';
 
 async function firstSheetWithData(workbook: Workbook, label: string, { tables, log }: Reading): Promise<Cells> {
   const { sheets } = await workbook.layout();
@@ -55,11 +56,14 @@ export async function workbookSource(
   }
 }
 
-export const readSheet: RunStep<'read_sheet'> = async (settings, { tables, workbooks, files, log }) => {
+export const readSheet: RunStep<'read_sheet'> = async (settings, context) => {
+  const { tables, workbooks, log } = context;
   const { workbook, from } = settings;
   const reading = { tables, settings, log };
   const sources: Source[] = [];
-  for (const file of workbook === undefined ? [workbooks.own] : await about('workbook', () => files.toRead(workbook))) {
+  for (const file of workbook === undefined
+    ? [workbooks.own]
+    : await about('workbook', () => filesToRead(workbook, context))) {
     sources.push(await workbookSource(workbooks, file, from, reading));
   }
   return assemble(sources, reading);

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import { withFile } from '../files/errors';
-import { type LocalFile, localFile } from '../files/find';
+import { isRemote, type LocalFile, localFile } from '../files/find';
 import { isGzipped } from '../files/read';
 import { type Commit, replaceFile } from '../files/replace';
 import { count, Fault } from '../model/problems';
@@ -96,15 +96,22 @@ async function replace(file: LocalFile, format: FileFormat, rows: Table, setting
 }
 
 export const writeFile: RunStep<'write_file'> = async (settings, context) => {
-  const rows = context.result(settings.from);
+  const rows = await context.result(settings.from);
+  const isAppend = settings.mode === 'append';
+  const write = (target: LocalFile, own: StepContext) =>
+    (isAppend ? append : replace)(target, formatOf(target, settings.format), rows, settings, own);
+  if (isRemote(settings.to)) {
+    const needsOld = isAppend || rows.rowCount === 0 || context.dryRun !== undefined;
+    await (await import('./remote-files')).writeRemote({ ...settings, needsOld, isAppend }, context, write);
+    return rows;
+  }
   const file = localFile(settings.to, context.folder);
-  const format = formatOf(file, settings.format);
   if (existsSync(file.path) && realpathSync.native(file.path) === realpathSync.native(context.workbooks.own.path)) {
     throw new Fault(
       'this would replace the very workbook that is being run. Use write_sheet to fill one of its sheets.',
     );
   }
-  await (settings.mode === 'append' ? append : replace)(file, format, rows, settings, context);
+  await write(file, context);
   context.files.wrote(file);
   return rows;
 };

@@ -31,7 +31,7 @@ export async function planSheetWrite(
 
 export const writeSheet: RunStep<'write_sheet'> = async ({ from, to, workbook: path, if_empty }, context) => {
   const { tables, workbooks, folder, log } = context;
-  const rows = context.result(from);
+  const rows = await context.result(from);
   const file = path === undefined ? workbooks.own : await about('workbook', () => localFile(path, folder));
   await workbooks.change(file, async (workbook) => {
     const { edit, survey } = await planSheetWrite(workbook, to, rows, tables);

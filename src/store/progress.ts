@@ -32,6 +32,8 @@ export interface Entry {
   sightings?: Sighting[];
   /** Of an append that has started: what tells, after a crash, whether its rows got there. */
   landing?: Landing;
+  /** Of any other unrepeatable effect that has started: it has got so far that it may have happened. */
+  isInDoubt?: boolean;
 }
 
 export interface ProgressChange {

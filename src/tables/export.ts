@@ -87,6 +87,14 @@ export async function* csv(tables: Tables, table: Table, delimiter: string): Asy
   yield* csvRows(tables, table, delimiter);
 }
 
+/** For a program to read, so no text is altered for Excel's sake. */
+export function savePlainCsv(tables: Tables, table: Table, path: string): Promise<void> {
+  const values = table.columns.map(
+    (column) => `${(scalarType(column.type) === 'instant' ? instantText : asText)(column)} AS ${sqlName(column.name)}`,
+  );
+  return tables.run(`COPY (SELECT ${values} FROM ${table.sql}) TO ${sqlString(path)} (FORMAT csv, HEADER true)`);
+}
+
 function jsonValue(column: Column): string {
   const name = sqlName(column.name);
   const type = scalarType(column.type);

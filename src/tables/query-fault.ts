@@ -16,12 +16,11 @@ const HINTS: [RegExp, string][] = [
 export class QueryFault extends Fault {
   private constructor(
     message: string,
-    /** The statement's line that DuckDB points at. */
-    readonly line: number | undefined,
+    line: number | undefined,
     /** All that DuckDB said; not for showing. */
     readonly original: string,
   ) {
-    super(message);
+    super(message, { line });
   }
 
   static from(original: string): QueryFault | undefined {

@@ -29,9 +29,9 @@ export const scaleOf = (type: string): number | undefined => {
   return scale === undefined ? undefined : Number(scale);
 };
 
-/** SQL for a column's values as text, with nothing lost. Nested values are JSON. */
+/** SQL for a column's values as text, with nothing lost. Nested values are JSON; `to_json` would round the numbers of what already is. */
 export const asText = ({ name, type }: Column): string =>
-  isNested(type) ? `to_json(${sqlName(name)})::VARCHAR` : `${sqlName(name)}::VARCHAR`;
+  isNested(type) && type !== 'JSON' ? `to_json(${sqlName(name)})::VARCHAR` : `${sqlName(name)}::VARCHAR`;
 
 /**
  * The type for exact numbers. It is wider than 18 digits, where ordinary products would overflow,

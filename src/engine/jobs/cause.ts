@@ -1,7 +1,6 @@
 import type { Job } from '../../model/definitions';
 import { Fault, unknown } from '../../model/problems';
 import { isSecret } from '../../model/sheets/read-variables';
-import { typeOf } from '../../model/step-types';
 import type { Value } from '../../model/value';
 import { slotName } from '../../model/variables/catalog';
 import type { Cause } from '../../store/run-record';
@@ -40,7 +39,7 @@ export function withInputs(cause: Cause, job: Job, { inputs, resume }: Extent): 
         )}`,
       );
     if (resume) throw new Fault('a resumed run keeps the rows that it had. Leave inputs out.');
-    if (typeOf(step).effect || step.parent || step.children.length > 0 || step.sets.length > 0 || step.type === 'check')
+    if (step.effect || step.parent || step.children.length > 0 || step.sets.length > 0 || step.type === 'check')
       throw new Fault(
         `inputs: rows cannot stand in for "${name}". Name a step that only reads or computes, outside any block.`,
       );

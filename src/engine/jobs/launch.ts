@@ -1,3 +1,4 @@
+import { Connections } from '../../connectors/connections';
 import { type Clock, clockIn, clockText } from '../../model/clock';
 import { fieldsOf, type Job } from '../../model/definitions';
 import type { RunEvent, RunListener, RunReport, RunStatus, StepReport } from '../../model/events';
@@ -5,7 +6,7 @@ import type { Plan } from '../../model/plan/plan';
 import { Fault, messageOf } from '../../model/problems';
 import { subjectOf } from '../../model/schedules/schedule';
 import type { Secrets } from '../../model/secrets';
-import type { Value } from '../../model/value';
+import { string, type Value } from '../../model/value';
 import type { Slot } from '../../model/variables/catalog';
 import { Variables } from '../../model/variables/variables';
 import type { Basis, Cause } from '../../store/run-record';
@@ -36,6 +37,15 @@ export interface Workshop {
   now(): Clock;
   openDatabase(zone: string): Database;
 }
+
+export const connectionsOf = ({ project, environment, secrets }: Workshop, clock: Clock): Connections =>
+  new Connections({
+    folder: project.folder,
+    clock,
+    environment,
+    hide: (secret) => secrets.notice(string(secret ?? ''), true),
+    mask: (text) => secrets.mask(text),
+  });
 
 /** How a run is tied to the others. */
 export interface Ties {
@@ -189,6 +199,7 @@ export async function launch(
     });
 
   const database = workshop.openDatabase(report.zone);
+  const connections = connectionsOf(workshop, clock);
   try {
     const tables = database.tables();
     const reporter = new Reporter(report, secrets, record, ties.listener);
@@ -202,6 +213,7 @@ export async function launch(
       plan,
       variables,
       reporter,
+      connections,
       isDry,
       inputs: new Map(fedSteps(cause, job).map((name) => [name, order.inputs?.get(name)])),
       sources,
@@ -223,5 +235,6 @@ export async function launch(
     return reporter.finish(ending.status, ending.error, variables.report());
   } finally {
     database.close();
+    await connections.close();
   }
 }

@@ -74,16 +74,22 @@ function verdict(
 }
 
 function settleDoubt(entry: Entry, step: Step, base: RunRecord, { resume }: Order): Entry {
-  // An append notes its landing first, so one that has none changed nothing.
-  if (entry.state !== 'started' || !entry.landing) return entry;
-  const isThere = hasLanded(entry.landing) ?? (resume?.inDoubt && resume.inDoubt === 'skip');
-  if (isThere !== undefined) return isThere ? { ...entry, state: 'done' } : { ...entry, landing: undefined };
+  // An unrepeatable effect notes its last moment first, so one that has not done that changed nothing.
+  const { state, landing, isInDoubt } = entry;
+  if (state !== 'started' || !(landing || isInDoubt)) return entry;
+  const isDone = (landing && hasLanded(landing)) ?? (resume?.inDoubt && resume.inDoubt === 'skip');
+  if (isDone !== undefined)
+    return isDone ? { ...entry, state: 'done' } : { ...entry, landing: undefined, isInDoubt: undefined };
+  const doubt = landing
+    ? `while "${step.name}" was appending, and its target has changed since, so its rows may or may not be there`
+    : `in the step "${step.name}"${roundOf(entry)}, which may or may not have had its effect`;
   throw new Fault(
-    `run ${base.id} was cut off while "${step.name}" was appending, and its target has changed since, so its rows may or may not be there. Look at it, ` +
-      'then run with --resume --in-doubt repeat if they are missing, or --resume --in-doubt skip if they are there.',
+    `run ${base.id} was cut off ${doubt}. Look at it, then run with --resume --in-doubt repeat if that is missing, or --resume --in-doubt skip if it is there.`,
     { cell: step.cell },
   );
 }
+
+const roundOf = ({ round }: Entry): string => (round ? ` (round ${Number(round.split('/').at(-2))})` : '');
 
 /** Works out what of an unfinished run still holds. */
 export function startResumed(plan: Plan, progress: Progress, order: Order, base: RunRecord): Start {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Hold } from '../../files/held';
-import { fieldsOf, mayAppend } from '../../model/definitions';
+import { fieldsOf } from '../../model/definitions';
 import { jobsStartedBy } from '../../model/jobs/job-graph';
 import { topSteps } from '../../model/plan/parts';
 import type { Plan } from '../../model/plan/plan';
@@ -8,7 +8,6 @@ import { Fault } from '../../model/problems';
 import { slotsIn } from '../../model/schedules/schedule';
 import { DAY } from '../../model/schedules/timetable';
 import { isSecretName, loginsIn } from '../../model/secrets';
-import { typeOf } from '../../model/step-types';
 import type { RunRecord, Wait } from '../../store/run-record';
 import type { Project } from '../project';
 import { Incompatible, type Start, signaturesNow } from './inheritance';
@@ -74,7 +73,7 @@ export function startWaited(
     const isRepeatable = progress.entries(run.id).every(({ key, state, child }) => {
       const step = plan.job.steps.find((each) => each.key === key);
       if (!step || state === 'skipped' || (state === 'failed' && !child)) return true;
-      return !typeOf(step).effect || (step.type.startsWith('write_') && !mayAppend(step));
+      return !step.effect || (step.type.startsWith('write_') && step.effect === 'repeatable');
     });
     if (!(error instanceof Incompatible) || !isRepeatable || run.isOwing || basis?.steps) throw error;
     // The user has edited the job while it waited, and starting over does nothing twice.

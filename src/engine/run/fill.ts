@@ -1,4 +1,5 @@
 import type { Step } from '../../model/definitions';
+import { parseValue } from '../../model/exact-json';
 import { blaming, type Field, isSql } from '../../model/field';
 import { schemasOf } from '../../model/step-types';
 import { parseSetting } from '../../model/step-types/declare';
@@ -18,24 +19,28 @@ const blamingLater = <T>(cell: string, work: Promise<T>): Promise<T> =>
     }),
   );
 
+/** Server SQL is scanned anew for its dialect, so a token is known by its spelling. */
+const idOf = ({ asTable, text }: Token): string => `${Boolean(asTable)} ${text}`;
+
 /** A cell's content, with its tokens filled in as they now stand. */
-export async function fill(field: Field, frame: Frame, variables: Variables): Promise<Value | string> {
-  const values = new Map<Token, Value>();
-  const tables = new Map<Token, string>();
+export async function fill(field: Field, frame: Frame, variables: Variables): Promise<unknown> {
+  const values = new Map<string, Value>();
+  const tables = new Map<string, string>();
   for (const token of field.tokens) {
     if (token.source !== 'step') continue;
-    const result = frame.result(token.name) as Result;
-    if (token.asTable && isSql(field)) tables.set(token, (await blamingLater(field.cell, result.table())).sql);
-    if (!token.asTable || result.isScalar) values.set(token, await blamingLater(field.cell, result.value(token)));
+    const [id, result] = [idOf(token), frame.result(token.name) as Result];
+    if (token.asTable && isSql(field)) tables.set(id, (await blamingLater(field.cell, result.table())).sql);
+    if (!token.asTable || result.isScalar) values.set(id, await blamingLater(field.cell, result.value(token)));
+    else if (field.place === 'body') values.set(id, parseValue(await result.json()));
   }
   const { zone } = variables.inputs.facts.clock;
   return blaming(field.cell, () =>
     field.render({
       value(token) {
-        if (token.source === 'step') return applyFormat(values.get(token) ?? null, token, zone);
+        if (token.source === 'step') return applyFormat(values.get(idOf(token)) ?? null, token, zone);
         return token.source === 'row' ? applyFormat(frame.column(token.name), token, zone) : variables.current(token);
       },
-      table: (token, isRequired) => (isRequired || !values.has(token) ? tables.get(token) : undefined),
+      table: (token, isRequired) => (isRequired || !values.has(idOf(token)) ? tables.get(idOf(token)) : undefined),
     }),
   );
 }

@@ -96,7 +96,7 @@ export class Journal {
       this.progress.write(this.reporter.run.id, {
         entries,
         appends,
-        isDurable: notes.some(({ landing }) => landing),
+        isDurable: notes.some(({ landing, isInDoubt }) => landing || isInDoubt),
         forget: notes.flatMap(({ forget }) => forget ?? []),
       });
       this.markStored(entries);

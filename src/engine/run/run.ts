@@ -16,7 +16,7 @@ import { Loop } from './loop';
 import { assignedBy, restoreVariables, type Shared, storable } from './shared';
 import { StepCall } from './step-call';
 
-const NEEDS_FILE = ['read_file', 'read_sheet', 'move_file'];
+const IN_DOUBT = 'It may have happened all the same, so look before you run it again.';
 
 export interface Ending {
   status: RunStatus;
@@ -101,11 +101,11 @@ export class Run {
     try {
       if (this.reuse(step, frame) || this.lacksInput(step, frame)) return undefined;
       tally.report(step, frame, { status: 'running' });
-      const result = await this.withRetries(step, place, (signal) =>
+      const result = await this.withRetries(step, place, call, (signal) =>
         this.attempt(step, { ...place, signal }, call, progress),
       );
       if (!result) return this.skip(step, frame, true);
-      const { block, effect } = typeOf(step);
+      const { block } = typeOf(step);
       const isReused = journal.earlier(frame.path, step)?.state === 'done';
       const assigned = block ? {} : storable(assignedBy(step, this.shared), this.shared);
       frame.results.set(step.name, result);
@@ -113,7 +113,7 @@ export class Run {
       frame.sightings.push(...sightings);
       if (block !== 'loop')
         journal.note({ step, round: frame.path, state: 'done', result, child, sightings, ...assigned });
-      if (effect) await journal.flush();
+      if (step.effect) await journal.flush();
       if (child) this.shared.sources.set(fromOf(step), child);
       if (step.type === 'set_variable') for (const slot of plan.of(step).sets) frame.spoiled.delete(slot);
       const rows = block === 'group' ? null : result.rowCount;
@@ -189,7 +189,7 @@ export class Run {
       return new Stopped();
     }
     const message = isInner ? error.message : describe(step, frame, signal.aborted ? signal.reason : error);
-    if (isDry && !signal.aborted && NEEDS_FILE.includes(step.type) && plan.followsWriteTo(step)) {
+    if (isDry && !signal.aborted && mayLackEarlierEffect(step) && plan.followsWriteTo(step)) {
       reporter.log(
         'warning',
         step.name,
@@ -217,12 +217,14 @@ export class Run {
   private async withRetries<T>(
     step: Step,
     { frame, signal }: Place,
+    call: StepCall,
     attempt: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
     for (let left = step.retries; ; left--) {
       try {
         return await withTimeout(signal, step.timeout, typeOf(step).block ? `"${step.name}"` : 'it', attempt);
       } catch (error) {
+        if (call.isInDoubt) throw new Fault(`${messageOf(error)} ${IN_DOUBT}`);
         if (left === 0 || signal.aborted || this.waitsFor(error)) throw error;
         const message = `${describe(step, frame, error)} Trying again (${count(left, 'attempt')} left).`;
         this.shared.reporter.log('warning', step.name, message);
@@ -256,6 +258,11 @@ export class Run {
     return loop.run(tables).finally(() => Object.assign(progress, { rounds: loop.rounds }));
   }
 }
+
+/** The step reads a file, a table or a record, which a dry run has not made. */
+const mayLackEarlierEffect = (step: Step): boolean =>
+  ['read_file', 'read_sheet', 'move_file', 'email'].includes(step.type) ||
+  (!step.effect && Boolean(typeOf(step).reaches));
 
 function describe(step: Step, { labels }: Frame, thrown: unknown): string {
   const error = fileFault(thrown, 'write', 'a temporary file');

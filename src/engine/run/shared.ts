@@ -1,7 +1,9 @@
+import type { Connections } from '../../connectors/connections';
 import type { Step } from '../../model/definitions';
 import type { Plan } from '../../model/plan/plan';
-import type { Value } from '../../model/value';
-import { type Slot, slotId } from '../../model/variables/catalog';
+import { Problems } from '../../model/problems';
+import { jsonText, textOf, type Value } from '../../model/value';
+import { type Slot, slotId, slotName } from '../../model/variables/catalog';
 import type { Variables } from '../../model/variables/variables';
 import type { SheetWrite } from '../../steps/context';
 import type { Entry } from '../../store/progress';
@@ -31,6 +33,7 @@ export interface Shared {
   reporter: Reporter;
   tally: Tally;
   journal: Journal;
+  connections: Connections;
   isDry: boolean;
   /** Rows that stand in for steps' results. A resumed run has only their names. */
   inputs: Map<string, Given | undefined>;
@@ -63,4 +66,15 @@ export function restoreVariables({ assigned }: Entry, { plan, variables }: Share
   for (const slot of assigned ? plan.catalog.slots() : []) {
     if (assigned?.has(slotId(slot))) variables.restore(slot, assigned.get(slotId(slot)) ?? null);
   }
+}
+
+/** By name, or for a key of a block by `name_key`. One that has no value, or lacks its environment value, is left out. */
+export function openVariables({ plan, variables }: Shared): Map<string, string> {
+  const found = new Map<string, string>();
+  for (const slot of plan.catalog.slots().filter(({ scope }) => scope === 'job')) {
+    const value = new Problems().attempt(null, () => variables.valueIn(slot)) ?? null;
+    if (value === null || variables.isHidden(slot, value)) continue;
+    found.set(slotName(slot).replace('.', '_'), value.type === 'list' ? jsonText(value) : textOf(value));
+  }
+  return found;
 }

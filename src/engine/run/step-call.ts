@@ -1,21 +1,21 @@
+import { Unanswered } from '../../connectors/faults';
 import { type Sighting, Sightings } from '../../files/sightings';
 import type { Step } from '../../model/definitions';
 import type { Changes } from '../../model/events';
-import { appends } from '../../model/jobs/job-graph';
+import { isUnrepeatable } from '../../model/jobs/job-graph';
 import { Fault } from '../../model/problems';
-import { typeOf, VARIABLE_PREFIX } from '../../model/step-types';
+import { VARIABLE_PREFIX } from '../../model/step-types';
 import type { Value } from '../../model/value';
 import { type PlainStepType, STEPS } from '../../steps';
 import type { StepContext } from '../../steps/context';
 import { Result } from '../../tables/result';
-import type { Table } from '../../tables/table';
 import type { Tables } from '../../tables/tables';
 import { withSqlLine } from '../sql-faults';
 import { fillSettings } from './fill';
 import type { Frame } from './frame';
 import type { Note } from './journal';
 import { scriptScope } from './script-scope';
-import type { Shared } from './shared';
+import { openVariables, type Shared } from './shared';
 
 /** One plain step in one frame, over all its attempts. */
 export class StepCall {
@@ -24,6 +24,8 @@ export class StepCall {
   child: string | undefined;
   /** The files that its last attempt read or wrote. */
   sightings: Sighting[] = [];
+  /** Its effect may or may not have happened. */
+  isInDoubt = false;
 
   constructor(
     private readonly step: Step,
@@ -40,17 +42,17 @@ export class StepCall {
     const settings = await fillSettings(step, frame, shared.variables);
     const input = step.settings.get('from')?.place === 'rows' ? frame.result(String(settings.from)) : undefined;
     const rows = await input?.table();
-    const { effect } = typeOf(step);
-    const mayAppend = effect && appends(shared.project.definitions, step);
+    const { effect } = step;
+    const mayAppend = isUnrepeatable(shared.project.definitions, step);
     const counted = Number(mayAppend && shared.appendsUnderKeptValue);
     if (effect) await this.announce({ result: input, appends: counted });
     try {
-      const context = this.context(settings, input, rows, tables);
+      const context = this.context(settings, input, tables);
       const given = await STEPS[step.type as PlainStepType](settings as never, context);
       return given && (given === rows ? input : new Result(given, frame.tables));
     } catch (error) {
       // A write that fails leaves nothing behind. A job may have.
-      if (effect) this.note({ state: 'failed', appends: step.type === 'run_job' ? 0 : -counted });
+      if (effect && !this.isInDoubt) this.note({ state: 'failed', appends: step.type === 'run_job' ? 0 : -counted });
       if (effect) await shared.journal.flush();
       if (!mayAppend) this.child = undefined;
       if (error instanceof Fault) error.message = withSqlLine(error, step.settings.get('code'), String(settings.code));
@@ -77,6 +79,15 @@ export class StepCall {
     if (this.shared.reporter.failure) throw this.shared.reporter.failure;
   }
 
+  private async irrevocably<T>(work: () => Promise<T>, input: Result | undefined): Promise<T> {
+    if (this.step.effect !== 'unrepeatable') return work();
+    await this.announce({ result: input, isInDoubt: true });
+    return work().catch((error) => {
+      this.isInDoubt = error instanceof Unanswered;
+      throw error;
+    });
+  }
+
   private runJob(job: string, settings: Record<string, unknown>, signal: AbortSignal): Promise<string> {
     const overrides = Object.entries(settings).flatMap(([key, value]) =>
       key.startsWith(VARIABLE_PREFIX) ? [[key.slice(VARIABLE_PREFIX.length), value as Value] as const] : [],
@@ -88,12 +99,7 @@ export class StepCall {
     return this.shared.callJob({ job, overrides: new Map(overrides), earlier: this.child, signal, announce });
   }
 
-  private context(
-    settings: Record<string, unknown>,
-    input: Result | undefined,
-    rows: Table | undefined,
-    tables: Tables,
-  ): StepContext {
+  private context(settings: Record<string, unknown>, input: Result | undefined, tables: Tables): StepContext {
     const { step, frame, shared } = this;
     const { variables, project, reporter } = shared;
     const [row] = step.sets;
@@ -104,18 +110,23 @@ export class StepCall {
     this.sightings = files.own;
     return {
       name: step.name,
+      occasion: `${variables.inputs.facts.runId} ${frame.path}${step.key}`,
       tables,
       folder: project.folder,
       files,
       zone: reporter.run.zone,
       workbooks: project.workbooks,
       jobs: { run: (job) => this.runJob(job, settings, tables.signal), result: shared.readResult },
+      isEffect: step.effect !== undefined,
       dryRun: shared.isDry ? { wouldChange } : undefined,
-      result: () => rows as Table,
+      connections: shared.connections,
+      result: (name) => (frame.result(name) as Result).table(),
       script: () => scriptScope(step, frame, shared),
+      variables: () => openVariables(shared),
       assign: async (work) => (row ? variables.assign(row, variables.isOverridden(row) ? null : await work()) : null),
       exclusively: project.state.together,
       aboutToLand: (landing) => this.announce({ result: input, landing }),
+      irrevocably: (work) => this.irrevocably(work, input),
       wroteSheet: (write) => shared.wroteSheet(write, frame.tables),
       mask: (text) => variables.inputs.secrets.mask(text),
       log: (level, message) => reporter.log(level, step.name, message),

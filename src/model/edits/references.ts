@@ -1,9 +1,9 @@
 import { type Field, scanField } from '../field';
 import { NAME } from '../keywords';
 import { Fault, Problems } from '../problems';
-import { settingIn } from '../sheets/read-settings';
+import { settingIn, splitDetails } from '../sheets/read-settings';
 import { schemasOf } from '../step-types';
-import { infoOf, type Place } from '../step-types/declare';
+import { type Place, placeOf } from '../step-types/declare';
 import { string } from '../value';
 import type { NamedRow } from './editor';
 import { changeDetails } from './row-settings';
@@ -48,9 +48,9 @@ function renameIn(text: string, place: Place, cell: string, { source, from, to }
 }
 
 /** A setting that is unknown, or that is one token if it is right, is searched as plain text. */
-function placeOf({ type }: NamedRow, key: string): Place {
+function searchedAs({ type }: NamedRow, key: string, hasConnection: boolean): Place {
   const schema = type && schemasOf(type).get(key);
-  const place = (schema && infoOf(schema).place) ?? 'text';
+  const place = schema ? placeOf(schema, hasConnection) : 'text';
   return place === 'rows' ? 'text' : place;
 }
 
@@ -71,7 +71,10 @@ export function changeSettings(
 export function renameTokens(row: NamedRow, renaming: Renaming): boolean {
   const { sheet, number } = row;
   const before = sheet.grid;
-  changeSettings(row, (text, key, cell) => renameIn(text, placeOf(row, key), cell, renaming));
+  const hasConnection =
+    sheet.text(number, 'details.connection').trim() !== '' ||
+    splitDetails(sheet.text(number, 'details')).some(({ key }) => key === 'connection');
+  changeSettings(row, (text, key, cell) => renameIn(text, searchedAs(row, key, hasConnection), cell, renaming));
   sheet.set(number, 'if', renameIn(sheet.text(number, 'if'), 'expression', sheet.cellName(number, 'if'), renaming));
   return sheet.grid !== before;
 }

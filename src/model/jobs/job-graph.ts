@@ -1,4 +1,4 @@
-import { type Definitions, fromOf, type Job, mayAppend, type Step } from '../definitions';
+import { type Definitions, fromOf, type Job, type Step } from '../definitions';
 import { Graph } from '../plan/graph';
 import { type Problems, unknown } from '../problems';
 import { VARIABLE_PREFIX } from '../step-types';
@@ -27,11 +27,13 @@ export function jobsStartedBy(definitions: Definitions, start: Job[], triggers: 
   return found;
 }
 
-/** The step may append rows, itself or through the jobs that it runs. */
-export function appends(definitions: Definitions, step: Step): boolean {
+const doesOnce = ({ effect }: Step): boolean => effect === 'unrepeatable';
+
+/** It must not be done twice, as an append or an e-mail: the step itself, or one in the jobs that it runs. */
+export function isUnrepeatable(definitions: Definitions, step: Step): boolean {
   const called = step.type === 'run_job' ? definitions.jobs.get(fromOf(step)) : undefined;
-  if (!called) return mayAppend(step);
-  return [...jobsStartedBy(definitions, [called], false)].some(({ steps }) => steps.some(mayAppend));
+  if (!called) return doesOnce(step);
+  return [...jobsStartedBy(definitions, [called], false)].some(({ steps }) => steps.some(doesOnce));
 }
 
 function checkOverrides(step: Step, called: Job, definitions: Definitions, problems: Problems): void {

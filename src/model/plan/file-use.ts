@@ -14,7 +14,8 @@ export const fileUses = (step: Step): FileUse[] =>
   [...schemasOf(step.type)].flatMap(([key, schema]) => {
     const access = infoOf(schema).file;
     const path = step.settings.get(key)?.value.text.trim();
-    return access ? [{ access, path: path && unquote(path) }] : [];
+    if (!access || (key === 'attach' && !path)) return [];
+    return { access, path: path && unquote(path) };
   });
 
 /** The fixed start and end of a file's name; all between may be anything. Folders are left out: `./a` is `a`. */
@@ -36,8 +37,20 @@ function canMatch(a: string[], b: string[]): boolean {
   return (startA.startsWith(startB) || startB.startsWith(startA)) && (endA.endsWith(endB) || endB.endsWith(endA));
 }
 
-/** A test for whether two steps might touch one file, one of them writing. In doubt it says yes. */
-export function fileConflicts(steps: Step[]): (a: Step, b: Step) => boolean {
+/** Two connections that are spelled differently may still be one. */
+function serviceOf(step: Step): string | undefined {
+  const { reaches } = typeOf(step);
+  return reaches === 'database' && !step.settings.has('connection') ? undefined : reaches;
+}
+
+function shareService(a: Step, b: Step): boolean {
+  const [reader, writer] = a.effect ? [b, a] : [a, b];
+  const service = writer.effect && !reader.effect && serviceOf(reader);
+  return Boolean(service) && (service === serviceOf(writer) || typeOf(writer).anyFile === 'writes');
+}
+
+/** A test for whether two steps might touch one file or service, one of them writing. In doubt it says yes. */
+export function conflicts(steps: Step[]): (a: Step, b: Step) => boolean {
   const shapesOf = (step: Step) => {
     const { anyFile } = typeOf(step);
     const uses = anyFile ? [{ access: anyFile, path: '*' }] : fileUses(step);
@@ -49,6 +62,7 @@ export function fileConflicts(steps: Step[]): (a: Step, b: Step) => boolean {
   };
   const shapes = new Map(steps.map((step) => [step, shapesOf(step)]));
   return (a, b) =>
+    shareService(a, b) ||
     (shapes.get(a) ?? []).some((mine) =>
       shapes.get(b)?.some((theirs) => mine.access !== theirs.access && canMatch(mine.shape, theirs.shape)),
     );

@@ -12,7 +12,7 @@ export interface Part {
 
 export const outermost = (step: Step): Step => ancestorsOf(step).at(-1) ?? step;
 
-export const hasEffect = (step: Step): boolean => withDescendants(step).some((each) => typeOf(each).effect);
+export const hasEffect = (step: Step): boolean => withDescendants(step).some((each) => each.effect);
 
 export const isInLoop = (step: Step): boolean => ancestorsOf(step).some((block) => typeOf(block).block === 'loop');
 

@@ -3,7 +3,7 @@ import { Problems, unknown } from '../problems';
 import { typeOf } from '../step-types';
 import { Catalog, isVariable, type Slot } from '../variables/catalog';
 import { checkBlocks } from './check-blocks';
-import { fileConflicts } from './file-use';
+import { conflicts } from './file-use';
 import { Graph } from './graph';
 
 /** Why one step waits for another: it uses its result, says so, reads a variable that it sets, or stands below it. */
@@ -33,7 +33,7 @@ export class Plan {
     this.graph = new Graph(job.steps);
     this.catalog = new Catalog(definitions.variables, job.name);
     for (const step of job.steps) this.facts.set(step, { inputs: new Set(), ...this.variablesOf(step) });
-    this.conflict = fileConflicts(job.steps);
+    this.conflict = conflicts(job.steps);
     this.linkReferences();
     this.linkVariables();
     this.linkRowOrder();
@@ -59,12 +59,12 @@ export class Plan {
     return [...new Set(withDescendants(step).flatMap((each) => this.of(each).sets))];
   }
 
-  /** Whether a step that it waits for may write or move a file that it needs. */
+  /** Whether a step that it waits for may make what it needs. */
   followsWriteTo(step: Step): boolean {
     const awaited = [step, ...ancestorsOf(step)]
       .flatMap((each) => [...this.graph.upstream(each)])
       .flatMap(withDescendants);
-    return awaited.some((other) => typeOf(other).effect && (step.type === 'move_file' || this.conflict(step, other)));
+    return awaited.some((other) => other.effect && (step.type === 'move_file' || this.conflict(step, other)));
   }
 
   private variablesOf(step: Step): Omit<StepFacts, 'inputs'> {
@@ -86,6 +86,8 @@ export class Plan {
         if (slot.key === undefined && !sets.includes(slot)) sets.push(slot);
       }
     }
+    for (const slot of typeOf(step).readsAllVariables ? catalog.slots() : [])
+      if (slot.scope === 'job' && !reads.has(slot)) reads.set(slot, step.cell);
     return { reads, sets };
   }
 
@@ -174,9 +176,10 @@ export class Plan {
         dependOn(step, all.filter((setter) => setter.position < step.position === isAbove).reverse());
       }
     }
-    // A script can test for a missing value; a token cannot.
-    for (const step of steps.filter(({ type }) => type !== 'javascript')) {
+    // A script or a program can test for a missing value; a token cannot.
+    for (const step of steps.filter(({ settings }) => !settings.get('code')?.globals)) {
       for (const [slot, cell] of this.of(step).reads) {
+        if (cell === step.cell) continue;
         if (slot.start || setters.get(slot)?.some((setter) => this.of(step).inputs.has(setter))) continue;
         this.problems.error(
           cell,
@@ -189,9 +192,8 @@ export class Plan {
   private linkRowOrder(): void {
     const { steps } = this.job;
     for (const step of steps) {
-      const { effect } = typeOf(step);
       const isAwaited = (other: Step) =>
-        (effect && (other.type === 'check' || typeOf(other).effect)) || this.conflict(step, other);
+        (step.effect && (other.type === 'check' || other.effect)) || this.conflict(step, other);
       const awaited = this.waitFor(step, steps.slice(0, step.position).filter(isAwaited).reverse(), 'row order');
       // Running part of a job must not get an effect past its checks.
       for (const check of awaited.filter(({ type }) => type === 'check')) this.of(step).inputs.add(check);

@@ -1,7 +1,7 @@
-import { fieldsOf, type Step } from '../definitions';
-import { type Field, isSql } from '../field';
+import { cellOf, type Step } from '../definitions';
+import { type Field, isEmbeddedSql, isSql } from '../field';
 import { Fault, type Problems } from '../problems';
-import { schemasOf } from '../step-types';
+import { schemasOf, typeOf } from '../step-types';
 import { parseSetting } from '../step-types/declare';
 import { asQuery } from '../tokens/sql-rules';
 import type { Token } from '../tokens/token';
@@ -16,7 +16,8 @@ export interface Rehearsed {
   sql: string;
 }
 
-function rehearseField(step: Step, field: Field, variables: Variables, problems: Problems): Rehearsed[] {
+/** Undefined if the field cannot be filled in yet. */
+function rehearseField(field: Field, variables: Variables, problems: Problems): unknown {
   const known = new Map<Token, Value>();
   const canChange = (token: Token) =>
     /^(UPSTREAM|TRIGGER)_/.test(token.name) ||
@@ -38,18 +39,34 @@ function rehearseField(step: Step, field: Field, variables: Variables, problems:
     // In SQL, an unknown `${x}` can stand for any value; an unknown `{!job.x}` might be a name or a keyword.
     if (!known.has(token) && !token.asTable && !(isSql(field) && token.typed)) isComplete = false;
   }
-  if (!isComplete) return [];
-  const rendered = problems.attempt(field.cell, () =>
+  if (!isComplete) return undefined;
+  return problems.attempt(field.cell, () =>
     field.render({
       value: (token) => (known.has(token) ? (known.get(token) ?? null) : string('1')),
       table: () => 'result',
     }),
   );
-  if (rendered === undefined) return [];
-  const [key = ''] = [...step.settings].find(([, setting]) => setting === field) ?? [];
-  const schema = schemasOf(step.type).get(key);
-  if (schema) problems.attempt(field.cell, () => parseSetting(schema, rendered, field.cell));
-  return isSql(field) ? [{ field, sql: field.place === 'query' ? String(rendered) : asQuery(String(rendered)) }] : [];
+}
+
+function rehearseStep(step: Step, variables: Variables, problems: Problems): Rehearsed[] {
+  const schemas = schemasOf(step.type);
+  const known: Record<string, unknown> = {};
+  const queries: Rehearsed[] = [];
+  for (const [key, field] of [['if', step.condition] as const, ...step.settings]) {
+    const rendered = field && rehearseField(field, variables, problems);
+    if (!field || rendered === undefined) continue;
+    const schema = schemas.get(key);
+    if (schema) known[key] = problems.attempt(field.cell, () => parseSetting(schema, rendered, field.cell));
+    if (isEmbeddedSql(field))
+      queries.push({ field, sql: field.place === 'query' ? String(rendered) : asQuery(String(rendered)) });
+  }
+  try {
+    typeOf(step).review?.(known, (key) => step.settings.has(key));
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    problems.error(cellOf(step, error.place.setting), error.message);
+  }
+  return queries;
 }
 
 /** Fills in every token that is known before the run, to find what is wrong with the values. */
@@ -70,7 +87,5 @@ export function rehearse({ job, catalog }: Plan, variables: Variables, problems:
       }
     }
   }
-  return job.steps.flatMap((step) =>
-    fieldsOf(step).flatMap((field) => rehearseField(step, field, variables, problems)),
-  );
+  return job.steps.flatMap((step) => rehearseStep(step, variables, problems));
 }

@@ -1,7 +1,7 @@
 import { type Field, scanField } from '../field';
 import { listOf, nearest, type Problems, unknown } from '../problems';
 import { SETTING_NAMES, type StepTypeName, schemasOf, typeOf, VARIABLE_PREFIX } from '../step-types';
-import { infoOf, isRequired, parseSetting } from '../step-types/declare';
+import { infoOf, isRequired, parseSetting, placeOf } from '../step-types/declare';
 import { isPlainNumber, string } from '../value';
 import { type Entry, type Row, settingName } from './rows';
 
@@ -79,7 +79,8 @@ export function readSettings(row: Row, type: StepTypeName, problems: Problems): 
   const settings = new Map<string, Field>();
   for (const [key, schema] of schemas) {
     const entry = written.get(key);
-    const { place = 'text', help, isFixed } = infoOf(schema);
+    const { help, isFixed } = infoOf(schema);
+    const place = placeOf(schema, written.has('connection'));
     if (!written.has(key) && !misspelt.has(key) && isRequired(schema)) {
       problems.error(
         row.cell(`details.${key}`, 'details', 'step'),

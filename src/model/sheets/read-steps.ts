@@ -36,6 +36,7 @@ function readStep(row: Row, job: string, name: string, type: StepTypeName, probl
     type,
     cell: row.cell('step_name'),
     settings,
+    effect: typeOf({ type }).effect?.(settings),
     dependsOn: {
       cell: row.cell('depends_on'),
       names: row.read('depends_on', (text) => splitList(text.normalize()), problems) ?? [],

@@ -15,7 +15,7 @@ export const isSecret = ({ name, key, type }: VariableRow): boolean =>
 export function warnOfTypedSecret(field: Field, isWholeSecret: boolean, problems: Problems): void {
   const isTyped = isWholeSecret
     ? field.tokens.length === 0 && field.value.type !== 'boolean'
-    : loginsIn(field.value.text).some(({ password }) => !/\{!|\$\{/.test(password));
+    : field.typedSecrets?.length || loginsIn(field.value.text).some(({ password }) => !/\{!|\$\{/.test(password));
   if (isTyped) {
     problems.warning(
       field.cell,

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { parseCount, parseName, parseYesNo, splitList, unquote } from '../keywords';
+import { parseCount, parseName, parseYesNo } from '../keywords';
 import { Fault } from '../problems';
 import { choice, declareStep, parsed, setting } from './declare';
-import { path } from './shared-settings';
+import { columnList, path, storageConnection } from './shared-settings';
 
 const MOST_PARALLEL = 32;
 const USUAL_PARALLEL = 4;
@@ -20,15 +20,11 @@ function parseJobAndStep(text: string): { job: string; step: string } {
   return { job: parseName(job), step: parseName(step) };
 }
 
-const columns = (label: string, help: string) =>
-  setting(z.optional(parsed((text) => splitList(text).map(unquote))), { label, help });
-
 /** The step types that steer a job, rather than move its rows. */
 export const FLOW_STEP_TYPES = {
   javascript: declareStep(
     {
       help: 'Runs JavaScript in a sandbox with no files, network or environment.',
-      effect: false,
       usualTimeout: 300_000,
     },
     {
@@ -41,7 +37,7 @@ export const FLOW_STEP_TYPES = {
   ),
 
   check: declareStep(
-    { help: 'Stops bad data, and shows the offending rows. Writes in the rows below wait for it.', effect: false },
+    { help: 'Stops bad data, and shows the offending rows. Writes in the rows below wait for it.' },
     {
       code: setting(z.optional(z.string()), {
         label: 'Condition',
@@ -53,15 +49,15 @@ export const FLOW_STEP_TYPES = {
         help: 'The result to check, as `${step_NAME}`.',
         place: 'rows',
       }),
-      not_null: columns('Required columns', 'Columns that must have a value in every row.'),
-      unique: columns('Unique columns', 'Columns whose values, taken together, must not repeat.'),
+      not_null: columnList('Required columns', 'Columns that must have a value in every row.'),
+      unique: columnList('Unique columns', 'Columns whose values, taken together, must not repeat.'),
       min_rows: setting(z.optional(parsed(parseCount)), { label: 'Fewest rows', help: 'How many rows there must be.' }),
       severity: choice(['error', 'warning'], { label: 'Severity', help: '`warning` logs the offenders and goes on.' }),
     },
   ),
 
   read_result: declareStep(
-    { help: "Reads another job's result.", effect: false, anyFile: 'reads' },
+    { help: "Reads another job's result.", anyFile: 'reads' },
     {
       from: setting(parsed(parseJobAndStep), {
         label: 'Result',
@@ -72,22 +68,27 @@ export const FLOW_STEP_TYPES = {
   ),
 
   run_job: declareStep(
-    { help: 'Runs another job, and waits for it.', effect: true, anyFile: 'writes', takesVariables: true },
+    {
+      help: 'Runs another job, and waits for it.',
+      effect: () => 'repeatable',
+      anyFile: 'writes',
+      takesVariables: true,
+    },
     { from: setting(parsed(parseName), { label: 'Job', help: 'The job to run.', isFixed: true }) },
   ),
 
   move_file: declareStep(
-    { help: 'Moves files, as into an archive. It overwrites nothing.', effect: true },
+    { help: 'Moves files, as into an archive. It overwrites nothing.', effect: () => 'repeatable' },
     {
       from: setting(path(), { label: 'File', help: 'A path, or a pattern.', place: 'path', file: 'writes' }),
       to: setting(path(), { label: 'Target', help: 'A folder, or a new path.', place: 'path', file: 'writes' }),
+      connection: storageConnection,
     },
   ),
 
   for_each: declareStep(
     {
       help: 'Runs the steps inside it once for each row, which they read as {!row.COLUMN}.',
-      effect: false,
       block: 'loop',
     },
     {
@@ -101,7 +102,7 @@ export const FLOW_STEP_TYPES = {
   ),
 
   while: declareStep(
-    { help: 'Runs the steps inside it for as long as a condition holds.', effect: false, block: 'loop' },
+    { help: 'Runs the steps inside it for as long as a condition holds.', block: 'loop' },
     {
       code: setting(z.string(), {
         label: 'Condition',
@@ -115,8 +116,5 @@ export const FLOW_STEP_TYPES = {
     },
   ),
 
-  group: declareStep(
-    { help: 'Runs the steps inside it. With `if`, it is a branch.', effect: false, block: 'group' },
-    {},
-  ),
+  group: declareStep({ help: 'Runs the steps inside it. With `if`, it is a branch.', block: 'group' }, {}),
 };

@@ -1,13 +1,24 @@
 import * as z from 'zod/mini';
 import { LOG_LEVELS } from '../events';
 import type { Value } from '../value';
+import { DATABASE_STEP_TYPES } from './databases';
 import { choice, declareStep, type StepType, setting } from './declare';
 import { FLOW_STEP_TYPES } from './flow';
-import { fileSettings, path, readingSettings, rowsToWrite, writingSettings } from './shared-settings';
+import { SERVICE_STEP_TYPES } from './services';
+import {
+  effectOfMode,
+  fileSettings,
+  path,
+  pathToRecords,
+  readingSettings,
+  rowsToWrite,
+  storageConnection,
+  writingSettings,
+} from './shared-settings';
 
 export const STEP_TYPES = {
   read_sheet: declareStep(
-    { help: 'Reads cells from this workbook or from others.', effect: false },
+    { help: 'Reads cells from this workbook or from others.' },
     {
       from: setting(z.optional(z.string()), {
         label: 'Cells',
@@ -24,36 +35,25 @@ export const STEP_TYPES = {
   ),
 
   read_file: declareStep(
-    { help: 'Reads CSV, TSV, JSON, JSON Lines, Parquet or xlsx files, also inside .gz.', effect: false },
+    { help: 'Reads CSV, TSV, JSON, JSON Lines, Parquet or xlsx files, also inside .gz.' },
     {
       from: setting(path(), {
         label: 'File',
-        help: 'A path, or a pattern such as `exports/*.csv`. Several files are stacked by column name.',
+        help: 'A path, an `s3://` or `sftp://` address, or a pattern such as `exports/*.csv`. Several files are stacked by column name.',
         place: 'path',
         file: 'reads',
       }),
       ...fileSettings,
-      path: setting(z.optional(z.string()), {
-        label: 'Path to records',
-        help: 'Where the records are inside a JSON document, as in `data.items`.',
-      }),
+      path: pathToRecords,
       ...readingSettings,
+      connection: storageConnection,
     },
   ),
 
-  sql: declareStep(
-    { help: "Queries other steps' results with DuckDB's SQL.", effect: false },
-    {
-      code: setting(z.string(), {
-        label: 'Query',
-        help: 'One query. `${step_NAME}` is a table and `${NAME}` a value.',
-        place: 'query',
-      }),
-    },
-  ),
+  ...DATABASE_STEP_TYPES,
 
   write_sheet: declareStep(
-    { help: 'Fills an Excel table, which is made if needed and resized in place.', effect: true },
+    { help: 'Fills an Excel table, which is made if needed and resized in place.', effect: effectOfMode },
     {
       to: setting(z.string(), { label: 'Target', help: 'A sheet, a table, or a top left cell such as `Report!B4`.' }),
       from: rowsToWrite,
@@ -68,19 +68,24 @@ export const STEP_TYPES = {
   ),
 
   write_file: declareStep(
-    { help: 'Writes a file in any format that read_file reads. It appears whole or not at all.', effect: true },
+    { help: 'Writes a file in any format that read_file reads. It appears whole or not at all.', effect: effectOfMode },
     {
-      to: setting(path(), { label: 'File', help: 'A path. Missing folders are made.', place: 'path', file: 'writes' }),
+      to: setting(path(), {
+        label: 'File',
+        help: 'A path, or an `s3://` or `sftp://` address. Missing folders are made.',
+        place: 'path',
+        file: 'writes',
+      }),
       from: rowsToWrite,
       ...fileSettings,
       ...writingSettings(['replace', 'append']),
+      connection: storageConnection,
     },
   ),
 
   set_variable: declareStep(
     {
       help: "Gives the variable named in step_name a value, which may come from another step's result.",
-      effect: false,
     },
     {
       code: setting(z.optional(z.string()), {
@@ -101,12 +106,14 @@ export const STEP_TYPES = {
   ),
 
   log: declareStep(
-    { help: "Writes a message to the run's log.", effect: false },
+    { help: "Writes a message to the run's log." },
     {
       code: setting(z.string(), { label: 'Message', help: 'Text, which may hold tokens.' }),
       level: choice(LOG_LEVELS, { label: 'Level', help: 'Blank is `info`. No level stops the run.' }),
     },
   ),
+
+  ...SERVICE_STEP_TYPES,
 
   ...FLOW_STEP_TYPES,
 };

@@ -1,7 +1,11 @@
 import * as z from 'zod/mini';
-import { keyword, parseChoice, unquote } from '../keywords';
+import { type ConnectionType, parseConnection } from '../connection';
+import type { Field } from '../field';
+import { keyword, parseChoice, splitList, unquote } from '../keywords';
 import { Fault } from '../problems';
-import { choice, parsed, setting } from './declare';
+import { splitItems } from '../tokens/render';
+import type { Value } from '../value';
+import { choice, type Effect, parsed, setting } from './declare';
 
 export const COLUMN_TYPES = ['text', 'integer', 'decimal', 'double', 'boolean', 'date', 'datetime', 'time'] as const;
 export type ColumnType = (typeof COLUMN_TYPES)[number];
@@ -19,9 +23,8 @@ const TYPE_SYNONYMS = new Map<string, ColumnType>([
 ]);
 
 function parseTypes(text: string): Map<string, ColumnType> {
-  const items = (text.match(/(?:"[^"]*"|[^,;\n])+/g) ?? []).map((item) => item.trim()).filter(Boolean);
   return new Map(
-    items.map((item) => {
+    splitItems(text).map((item) => {
       const [, column, type] = /^(.*[^\s:=])[\s:=]+(\w+)$/.exec(item) ?? [];
       if (!column || !type) throw new Fault(`"${item}" is not a column and its type. Write: zip text, amount decimal.`);
       return [unquote(column), TYPE_SYNONYMS.get(keyword(type)) ?? parseChoice('type', type, COLUMN_TYPES)];
@@ -113,3 +116,43 @@ export const writingSettings = <const Mode extends string>(modes: Mode[]) => ({
     help: 'What an empty result does to a target that has rows: `fail` (the default), `keep` them or `clear` them.',
   }),
 });
+
+export const columnList = (label: string, help: string) =>
+  setting(z.optional(parsed((text) => splitList(text).map(unquote))), { label, help });
+
+export const pathToRecords = setting(z.optional(z.string()), {
+  label: 'Path to records',
+  help: 'Where the records are inside a JSON document, as in `data.items`.',
+});
+
+/** The setting's text as a keyword, or `usual` if it is blank. With a token in it, it matches no keyword. */
+export const wordOf = (settings: Map<string, Field>, key: string, usual: string): string =>
+  keyword(settings.get(key)?.value.text ?? usual);
+
+export const effectOfMode = (settings: Map<string, Field>): Effect =>
+  ['replace', 'upsert'].includes(wordOf(settings, 'mode', 'replace')) ? 'repeatable' : 'unrepeatable';
+
+export const connectionTo = <const Type extends ConnectionType>(...types: Type[]) =>
+  parsed((value: Value) => parseConnection(value, types));
+
+/** Its type follows from the address that it is for, so it is read only once that is known. */
+export const storageConnection = setting(z.optional(z.custom<Value>()), {
+  label: 'Connection',
+  help: 'A block with the keys or the login for an `s3://` or `sftp://` address. Blank uses the usual ones.',
+  place: 'connection',
+});
+
+export const WRITE_MODES = ['replace', 'append', 'upsert'] as const;
+export type WriteMode = (typeof WRITE_MODES)[number];
+
+export const requiredMode = setting(
+  parsed((text) => parseChoice('mode', text, WRITE_MODES)),
+  { label: 'Mode', help: 'What becomes of the old rows: `replace`, `append` or `upsert`.', choices: WRITE_MODES },
+);
+
+export function reviewKey(mode: string | undefined, hasKey: boolean): void {
+  if (mode === 'upsert' && !hasKey)
+    throw new Fault('upsert needs a key. Add the columns that tell one row from another, as in key: id.', {
+      setting: 'mode',
+    });
+}

@@ -1,8 +1,10 @@
 import { type AnyNode, type MemberExpression, parse } from 'acorn';
 import { fullAncestor } from 'acorn-walk';
 import { isoJson, protectLongNumbers } from '../exact-json';
+import { MONGODB_WRITES } from '../mongodb';
 import { Fault } from '../problems';
 import { textOf } from '../value';
+import { typeOfValue } from '../variables/types';
 import type { Lookup } from './render';
 import { isWholeResult, readToken, type Token } from './token';
 
@@ -17,6 +19,8 @@ export interface GlobalsUse {
 export interface Script {
   parts: (string | { token: Token; context: Context })[];
   globals: GlobalsUse;
+  /** It names something that changes a MongoDB database. */
+  mayChange: boolean;
 }
 
 type Context = 'code' | 'comment' | 'string' | 'template' | 'regex';
@@ -24,12 +28,15 @@ type Context = 'code' | 'comment' | 'string' | 'template' | 'regex';
 /** In a template literal, `${{!job.x}}` is a token inside JavaScript's own brackets. */
 const CANDIDATE = /(?<!\$)\{\{!|\$\$\{|\{!\s*[\p{L}_]+\.[^{}`\n]*\}|\$\{[^{}`\n]*\}/gu;
 
-function parseScript(code: string): { tree: AnyNode; contextAt(position: number): Context } {
+const MONGODB_CHANGES = new RegExp(String.raw`\b(${MONGODB_WRITES.join('|')})\b|\$(out|merge)\b`, 'g');
+
+function parseScript(code: string, mayAwait: boolean): { tree: AnyNode; contextAt(position: number): Context } {
   const spans: { start: number; end: number; context: Context }[] = [];
   try {
     const tree = parse(code, {
       ecmaVersion: 2023,
       allowReturnOutsideFunction: true,
+      allowAwaitOutsideFunction: mayAwait,
       onComment: (_block, _text, start, end) => spans.push({ start, end, context: 'comment' }),
       onToken({ type: { label }, start, end }) {
         const context = ({ string: 'string', template: 'template', regexp: 'regex' } as const)[label];
@@ -41,7 +48,7 @@ function parseScript(code: string): { tree: AnyNode; contextAt(position: number)
     const { loc, message } = error as SyntaxError & { loc?: { line: number } };
     const hint = /[‘’“”]/.test(message)
       ? ' Retype the curled quote.'
-      : /\bawait\b/.test(code)
+      : !mayAwait && /\bawait\b/.test(code)
         ? ' There is nothing to await here.'
         : '';
     throw new Fault(
@@ -94,13 +101,13 @@ function isChanged(inner: MemberExpression, [outer, ...further]: AnyNode[]): boo
 }
 
 /** Tokens are not JavaScript, so each is covered by a name of its length while the parser finds out where it stands. */
-export function scanScript(code: string): Script {
+export function scanScript(code: string, isForDatabase: boolean): Script {
   const candidates = [...code.matchAll(CANDIDATE)];
   const covered = (wanted: RegExpExecArray[]) =>
     code.replace(CANDIDATE, (text, at) =>
       text.endsWith('}') && wanted.some(({ index }) => index === at) ? '_'.repeat(text.length) : text,
     );
-  const { contextAt } = parseScript(covered(candidates));
+  const { contextAt } = parseScript(covered(candidates), isForDatabase);
   const found = candidates.filter(({ 0: text, index }) => {
     const context = contextAt(index);
     if (context === 'comment' || (context === 'template' && text.startsWith('$'))) return false;
@@ -124,7 +131,9 @@ export function scanScript(code: string): Script {
     );
     copied = end;
   }
-  return { parts: [...parts, code.slice(copied)], globals: findGlobals(parseScript(covered(found)).tree) };
+  const { tree } = parseScript(covered(found), isForDatabase);
+  const mayChange = [...code.matchAll(MONGODB_CHANGES)].some(({ index }) => contextAt(index) !== 'comment');
+  return { parts: [...parts, code.slice(copied)], globals: findGlobals(tree), mayChange };
 }
 
 /** Nothing but letters, digits and escapes, which no kind of quote can mistake for its end, nor a \0 for its own digits. */
@@ -132,7 +141,7 @@ const escaped = (text: string): string =>
   text.replace(/^\d|[^A-Za-z\d ]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 /** `__value` and `__result` are the sandbox's own. No line break is added, so errors keep the user's line numbers. */
-export const renderScript = ({ parts }: Script, lookup: Lookup): string =>
+export const renderScript = ({ parts }: Script, lookup: Lookup, isForDatabase: boolean): string =>
   parts
     .map((part) => {
       if (typeof part === 'string') return part;
@@ -140,8 +149,9 @@ export const renderScript = ({ parts }: Script, lookup: Lookup): string =>
       if (context === 'string') return escaped(textOf(lookup(token)));
       // String.raw would show the escapes themselves.
       if (context === 'template') return `\${"${escaped(textOf(lookup(token)))}"}`;
-      return token.asTable
-        ? `__result("${escaped(token.name)}")`
-        : `__value("${escaped(protectLongNumbers(isoJson(lookup(token))))}")`;
+      if (token.asTable) return `__result("${escaped(token.name)}")`;
+      const value = `__value("${escaped(protectLongNumbers(isoJson(lookup(token))))}")`;
+      // To MongoDB no text is equal to a date, or later than one, so a filter would match nothing.
+      return isForDatabase && typeOfValue(lookup(token)) === 'date' ? `ISODate(${value})` : value;
     })
     .join('');

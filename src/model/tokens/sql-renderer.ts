@@ -2,7 +2,7 @@ import { Fault } from '../problems';
 import { isJsonNumber, isPlainNumber, isScalar, type Scalar, textOf, type Value } from '../value';
 import { type Lookup, renderText } from './render';
 import { gist, isSignificant, type Lexeme } from './sql-scanner';
-import type { Token } from './token';
+import type { Template, Token } from './token';
 
 export interface SqlLookup {
   value: Lookup;
@@ -35,6 +35,25 @@ export function sqlLiteral(value: Value): string {
   return `{${[...value.entries].map(([key, entry]) => `${sqlString(key)}: ${sqlLiteral(entry)}`).join(', ')}}`;
 }
 
+/** How one dialect writes values. */
+export interface Spelling {
+  /** Text between the quotes that `quote` opens. */
+  string(text: string, quote?: string): string;
+  name(text: string): string;
+  literal(value: Value): string;
+  /** What stands between the brackets of IN for a list with no items. Undefined where that is a comparison with an array. */
+  noItems: string | undefined;
+  /** Quoted text with no token in it, and hints in comments, go to the database as they were typed. */
+  keepsTyped?: boolean;
+}
+
+const DUCKDB: Spelling = {
+  string: (text) => sqlString(text),
+  name: sqlName,
+  literal: sqlLiteral,
+  noItems: 'SELECT NULL WHERE FALSE',
+};
+
 const DOTTED_NAME = /^[\p{L}_][\p{L}\p{M}\p{N}_]*(\.[\p{L}_][\p{L}\p{M}\p{N}_]*)*$/u;
 
 function nameOrNumber(token: Token, text: string): string {
@@ -45,38 +64,56 @@ function nameOrNumber(token: Token, text: string): string {
   );
 }
 
-function renderBare(token: Token, before: string[], lookup: SqlLookup): string {
+/** Undefined for an empty list in IN, if the dialect cannot spell one. */
+function renderBare(token: Token, before: string[], lookup: SqlLookup, spelling: Spelling): string | undefined {
   const isInList = before.join(' ') === 'in (';
-  const table = token.asTable && lookup.table(token, ['from', 'join'].includes(before[1] ?? ''));
-  if (table) return ` ${isInList ? 'FROM ' : ''}${table} `;
+  const table = token.asTable && lookup.table(token, ['from', 'join', 'using'].includes(before[1] ?? ''));
+  if (table) return ` ${isInList ? 'SELECT * FROM ' : ''}${table} `;
   const value = lookup.value(token);
-  if (value?.type === 'list' && isInList) return value.items.map(sqlLiteral).join(', ') || 'SELECT NULL WHERE FALSE';
+  if (value?.type === 'list' && isInList) return value.items.map(spelling.literal).join(', ') || spelling.noItems;
   // Names and digits may complete a longer name, as in sales_{!job.year}; nothing else may touch its neighbours.
   const isGlued = !token.typed && isScalar(value) && (value.type === 'string' || isPlainNumber(value.text));
-  return isGlued ? nameOrNumber(token, textOf(value)) : ` ${sqlLiteral(value)} `;
+  return isGlued ? nameOrNumber(token, textOf(value)) : ` ${spelling.literal(value)} `;
 }
 
-function renderName(name: string): string {
-  if (name.includes('\0')) throw new Fault('a name in the SQL would hold a NUL character. Remove it from the value.');
-  return sqlName(name);
+function renderQuoted(lexeme: Extract<Lexeme, { content: Template }>, lookup: SqlLookup, spelling: Spelling): string {
+  if (spelling.keepsTyped && !/\{!|\$\{/.test(lexeme.source)) return lexeme.source;
+  const content = renderText(lexeme.content, lookup.value);
+  if (lexeme.kind === 'string') return spelling.string(content, lexeme.quote);
+  if (content.includes('\0'))
+    throw new Fault('a name in the SQL would hold a NUL character. Remove it from the value.');
+  return spelling.name(content);
 }
 
-/** Fills in the tokens. Every quoted piece is quoted afresh, so no value can end the quotes that it stands in. */
-export function renderSql(lexemes: Lexeme[], lookup: SqlLookup): string {
-  let lastTwo = ['', ''];
+type Piece = { gist: string; sql: string };
+
+/** Turns the `IN (` or `NOT IN (` that the pieces end with into a comparison with an array, and gives an empty one. */
+function asEmptyArray(pieces: Piece[]): string {
+  const [not, operator] = pieces.slice(-3) as [Piece, Piece];
+  operator.sql = not.gist === 'not' ? '<> ALL' : '= ANY';
+  if (not.gist === 'not') not.sql = '';
+  return "'{}'";
+}
+
+/** Fills in the tokens. Every piece with one in it is quoted afresh, so no value can end the quotes that it stands in. */
+export function renderSql(lexemes: Lexeme[], lookup: SqlLookup, spelling = DUCKDB): string {
+  const significant: Piece[] = [];
   const render = (lexeme: Lexeme): string => {
-    if (lexeme.kind === 'token') return renderBare(lexeme.token, lastTwo, lookup);
-    if ('text' in lexeme) return isSignificant(lexeme) ? lexeme.text : lexeme.text.replace(/[^\n]+/g, ' ');
-    const content = renderText(lexeme.content, lookup.value);
-    return lexeme.kind === 'name' ? renderName(content) : sqlString(content);
+    if (lexeme.kind === 'body') return spelling.string(renderSql(lexeme.lexemes, lookup, spelling));
+    if ('content' in lexeme) return renderQuoted(lexeme, lookup, spelling);
+    if (lexeme.kind === 'token') {
+      const before = significant.slice(-2).map((piece) => piece.gist);
+      return renderBare(lexeme.token, before, lookup, spelling) ?? asEmptyArray(significant);
+    }
+    const isKept = isSignificant(lexeme) || (spelling.keepsTyped && lexeme.text.startsWith('/*+'));
+    return isKept ? lexeme.text : lexeme.text.replace(/[^\n]+/g, ' ');
   };
-  return lexemes
-    .map((lexeme, index) => {
-      const sql = render(lexeme);
-      // A value `e` right before a quote would turn on backslash escapes.
-      const gap = lexeme.kind === 'string' && lexemes[index - 1]?.kind === 'token' ? ' ' : '';
-      if (isSignificant(lexeme)) lastTwo = [lastTwo[1] ?? '', gist(lexeme)];
-      return gap + sql;
-    })
-    .join('');
+  const pieces = lexemes.map((lexeme, index) => {
+    // A value `e` right before a quote would turn on backslash escapes.
+    const gap = lexeme.kind === 'string' && lexemes[index - 1]?.kind === 'token' ? ' ' : '';
+    const piece = { gist: gist(lexeme), sql: gap + render(lexeme) };
+    if (isSignificant(lexeme)) significant.push(piece);
+    return piece;
+  });
+  return pieces.map(({ sql }) => sql).join('');
 }

@@ -1,5 +1,5 @@
 import { Fault } from '../problems';
-import { gist, isSignificant, type Lexeme, scanSql } from './sql-scanner';
+import { gist, isSignificant, type Lexeme, scanSql, wordsOf } from './sql-scanner';
 import { isWholeResult } from './token';
 
 const CHANGE =
@@ -18,21 +18,33 @@ function checkBrackets(words: string[]): void {
   if (depth > 0) throw new Fault('the SQL has a ( that is never closed. Add the ).');
 }
 
+/** Leaves out the semicolons and comments at the end. */
+export function withoutEnd(scanned: Lexeme[]): Lexeme[] {
+  const last = scanned.findLastIndex((lexeme) => isSignificant(lexeme) && gist(lexeme) !== ';');
+  if (last < 0) throw new Fault('there is no SQL here, only a comment. Write a query.');
+  return scanned.slice(0, last + 1);
+}
+
+/** With no place for a table, as in `${step_count} > 0`, a result is its value. */
+export function markingTables(lexemes: Lexeme[]): Lexeme[] {
+  const asTable = /\b(from|join|using|pivot|unpivot|summarize|describe|table)\b/.test(wordsOf(lexemes).join(' '));
+  return lexemes.map((lexeme) => {
+    if (lexeme.kind === 'body') return { ...lexeme, lexemes: markingTables(lexeme.lexemes) };
+    const isResult = lexeme.kind === 'token' && isWholeResult(lexeme.token);
+    return isResult ? { ...lexeme, token: { ...lexeme.token, asTable } } : lexeme;
+  });
+}
+
 /** Scans SQL for the embedded database: one query or expression, which changes nothing and reads only results. */
 export function scanEmbeddedSql(sql: string): Lexeme[] {
-  const scanned = scanSql(sql);
-  const lexemes = scanned.slice(
-    0,
-    scanned.findLastIndex((lexeme) => isSignificant(lexeme) && gist(lexeme) !== ';') + 1,
-  );
-  const words = lexemes.filter(isSignificant).map(gist);
+  const lexemes = withoutEnd(scanSql(sql, 'duckdb'));
+  const words = wordsOf(lexemes);
   const outline = words.join(' ');
-  if (words.length === 0) throw new Fault('there is no SQL here, only a comment. Write a query.');
   const change = CHANGE.exec(outline) ?? COMMAND.exec(outline);
   if (change) {
     const statement = change[1]?.split(' ')[0]?.toUpperCase();
     throw new Fault(
-      `SQL over results changes nothing, so it cannot ${statement}. SELECT the rows that you want instead.`,
+      `SQL over results changes nothing, so it cannot ${statement}. SELECT the rows that you want, or set a connection.`,
     );
   }
   if (words.includes(';'))
@@ -43,13 +55,7 @@ export function scanEmbeddedSql(sql: string): Lexeme[] {
     );
   }
   checkBrackets(words);
-  // With no place for a table, as in `${step_count} > 0`, a result is its value.
-  const asTable = /\b(from|pivot|unpivot|summarize|describe|table)\b/.test(outline);
-  return lexemes.map((lexeme) =>
-    lexeme.kind === 'token' && isWholeResult(lexeme.token)
-      ? { ...lexeme, token: { ...lexeme.token, asTable } }
-      : lexeme,
-  );
+  return markingTables(lexemes);
 }
 
 /** Of SQL whose tokens and comments have been rendered: it gives rows, rather than being an expression. */

@@ -5,7 +5,13 @@ import { usePane } from '../context';
 import { ShieldCheckmarkRegular } from '../parts/icons';
 import { Failure } from '../parts/messages';
 
-const REACH_LABELS: Record<keyof Reach, string> = { reads: 'Reads', writes: 'Writes', environment: 'Environment' };
+const REACH_LABELS: Record<keyof Reach, string> = {
+  reads: 'Reads',
+  writes: 'Writes',
+  hosts: 'Connects to',
+  programs: 'Runs',
+  environment: 'Environment',
+};
 
 function Untrusted() {
   const { client, overview } = usePane();

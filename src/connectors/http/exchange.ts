@@ -1,0 +1,136 @@
+import { createWriteStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fetch, Headers, type Response } from 'undici';
+import { fileFault } from '../../files/errors';
+import { parseWebAddress } from '../../model/http';
+import { Fault } from '../../model/problems';
+import type { Connections } from '../connections';
+import { lineFault, Refused, sentence, TRUST_PROCESS, Unanswered } from '../faults';
+import { webAgent } from './agent';
+
+export interface Request {
+  url: URL;
+  method: string;
+  body?: { text: string; type: string };
+  /** The user's headers and sign-in, which go to no other origin than this. */
+  trusted: { origin: string; headers: [string, string][] };
+}
+
+export interface Caller {
+  connections: Connections;
+  signal: AbortSignal;
+  log(level: 'info', message: string): void;
+}
+
+const MOST_REDIRECTS = 10;
+const MOST_WAITS = 8;
+const LONGEST_WAIT_MS = 3_600_000;
+const LONGEST_EXCERPT = 300;
+
+/** A query may hold a key. It is cut off only after masking, as the whole address may be the secret. */
+export const addressOf = (url: URL, { site }: Connections): string => site.mask(url.href).replace(/[?#].*/s, '');
+
+function headersOf({ url, body, trusted }: Request): Headers {
+  const headers = new Headers({ 'user-agent': 'run-workbook', accept: 'application/json, */*;q=0.8' });
+  if (body) headers.set('content-type', body.type);
+  for (const [name, value] of url.origin === trusted.origin ? trusted.headers : []) {
+    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name) || /[\r\n\0]/.test(value.trim()))
+      throw new Fault(`the header "${name}" has a line break in it, or is no header's name. Clean it in a sql step.`, {
+        setting: 'headers',
+      });
+    headers.set(name, Buffer.from(value).toString('latin1'));
+  }
+  return headers;
+}
+
+function lost(error: unknown, url: URL, { connections, signal }: Caller): unknown {
+  const fault = lineFault(error, connections.site.mask(url.origin), TRUST_PROCESS);
+  if (fault instanceof Refused) return fault;
+  return new Unanswered(signal.aborted ? 'the request was stopped.' : fault.message);
+}
+
+async function once(request: Request, caller: Caller): Promise<Response> {
+  const { url, method, body } = request;
+  const { connections, signal } = caller;
+  const options = { method, headers: headersOf(request), body: body?.text, dispatcher: webAgent(connections) };
+  signal.throwIfAborted();
+  // A signal of its own, as each request would leave a listener on the step's.
+  const own = AbortSignal.any([signal]);
+  return fetch(url, { ...options, signal: own, redirect: 'manual' }).catch((error) =>
+    Promise.reject(lost(error, url, caller)),
+  );
+}
+
+/** In milliseconds; undefined if the server has not asked for a pause. */
+function pauseAsked({ status, headers }: Response, waits: number): number | undefined {
+  const asked = headers.get('retry-after')?.trim();
+  if (status !== 429 && !(status === 503 && asked)) return undefined;
+  const pause = /^[\d.]+$/.test(asked ?? '') ? Number(asked) * 1000 : Date.parse(asked ?? '') - Date.now();
+  return Number.isNaN(pause) ? 1000 * 2 ** waits : Math.max(0, pause);
+}
+
+function redirected(request: Request, { status, headers }: Response, caller: Caller): Request | undefined {
+  const location = [301, 302, 303, 307, 308].includes(status) && headers.get('location');
+  if (!location) return undefined;
+  const url = parseWebAddress(URL.parse(location, request.url.href)?.href ?? '');
+  if (request.method === 'GET' || request.method === 'HEAD') return { ...request, url };
+  if (status === 303 || (status === 302 && request.method === 'POST'))
+    return { ...request, url, method: 'GET', body: undefined };
+  if (url.origin === request.url.origin) return { ...request, url };
+  throw new Refused(
+    `${addressOf(request.url, caller.connections)} has moved to ${url.origin}, where nothing is sent unasked. If that is right, change the URL.`,
+  );
+}
+
+/** Follows redirects, and waits where the server says to. */
+export async function exchange(first: Request, caller: Caller): Promise<{ response: Response; url: URL }> {
+  let request = first;
+  for (let [redirects, waits] = [0, 0]; ; ) {
+    const response = await once(request, caller);
+    const [next, pause] = [redirected(request, response, caller), pauseAsked(response, waits)];
+    const waitsOn = pause !== undefined && pause <= LONGEST_WAIT_MS && waits++ < MOST_WAITS;
+    if (!waitsOn && !(next && redirects++ < MOST_REDIRECTS)) return { response, url: request.url };
+    await response.body?.cancel();
+    if (waitsOn) caller.log('info', `the server asks for a pause of ${Math.ceil(pause / 1000)} s.`);
+    if (waitsOn) await sleep(pause, undefined, { signal: caller.signal });
+    request = next ?? request;
+  }
+}
+
+const WAYS_OUT: Record<number, string> = {
+  401: 'Check auth or headers.',
+  407: 'Put the login in HTTPS_PROXY and HTTP_PROXY: http://user:password@host:port.',
+};
+
+export async function refusalOf(
+  response: Response,
+  method: string,
+  url: URL,
+  { connections }: Caller,
+): Promise<Refused> {
+  const { status, statusText, headers, body } = response;
+  let text = '';
+  try {
+    for await (const chunk of body ?? []) {
+      text += Buffer.from(chunk).toString();
+      if (text.length > 1 << 16) break;
+    }
+  } catch {
+    // The status is the answer, even if the rest of it is lost.
+  }
+  const masked = connections.site.mask(text);
+  const said = (/<title>(.*?)<\/title>/is.exec(masked)?.[1] ?? masked).replace(/\s+/g, ' ').trim();
+  const excerpt = said.length > LONGEST_EXCERPT ? `${said.slice(0, LONGEST_EXCERPT)}…` : said;
+  const pause = headers.get('retry-after');
+  const wayOut =
+    status < 400 ? 'It redirects without end.' : pause ? `It says to retry after ${pause}.` : WAYS_OUT[status];
+  const answer = sentence(`${status} ${statusText}`.trim() + (excerpt && `: ${excerpt}`));
+  return new Refused(`${method} ${addressOf(url, connections)} gave ${answer}${wayOut ? ` ${wayOut}` : ''}`);
+}
+
+export async function saveBody({ body }: Response, path: string, url: URL, caller: Caller): Promise<void> {
+  await pipeline(body ?? [], createWriteStream(path)).catch((error) => {
+    throw error.path ? fileFault(error, 'write', 'a temporary file') : lost(error, url, caller);
+  });
+}

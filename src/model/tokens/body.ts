@@ -1,0 +1,49 @@
+import { isoJson } from '../exact-json';
+import { isScalar, textOf } from '../value';
+import { type Lookup, skeletonOf } from './render';
+import { isWholeResult, onlyToken, type Template, type Token, tokensIn } from './token';
+
+/** What a request sends. */
+export interface Body {
+  text: string;
+  type: string;
+}
+
+const JSON_TYPE = 'application/json';
+
+export const escapeMarkup = (text: string): string =>
+  text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+
+function typeOf(skeleton: string): string {
+  if (/^[[{]/.test(skeleton)) return JSON_TYPE;
+  if (skeleton.startsWith('<')) return 'application/xml';
+  return /^[\w.%[\]-]+=\S*$/.test(skeleton) ? 'application/x-www-form-urlencoded' : 'text/plain; charset=utf-8';
+}
+
+const isInString = (before: Template): boolean =>
+  (skeletonOf(before).replace(/\\./gs, '').match(/"/g)?.length ?? 0) % 2 === 1;
+
+/** What the author typed tells JSON from a form, XML or plain text, and so how each value is escaped. */
+export function scanBody(written: Template): { tokens: Token[]; render(lookup: Lookup): Body } {
+  const type = onlyToken(written) ? JSON_TYPE : typeOf(skeletonOf(written));
+  const isJsonValue = written.map((_, at) => type === JSON_TYPE && !isInString(written.slice(0, at)));
+  const template = written.map((part, at) =>
+    typeof part !== 'string' && isWholeResult(part) ? { ...part, asTable: isJsonValue[at] } : part,
+  );
+  const escaped = (text: string) => {
+    if (type === JSON_TYPE) return JSON.stringify(text).slice(1, -1);
+    if (type === 'application/xml') return escapeMarkup(text);
+    return type.startsWith('text/') ? text : encodeURIComponent(text);
+  };
+  const render = (lookup: Lookup): Body => {
+    const token = onlyToken(template);
+    const whole = token && lookup(token);
+    if (whole && isScalar(whole)) return { text: whole.text, type: typeOf(whole.text.trim()) };
+    const pieces = template.map((part, at) => {
+      if (typeof part === 'string') return part;
+      return isJsonValue[at] ? isoJson(lookup(part)) : escaped(textOf(lookup(part)));
+    });
+    return { text: pieces.join(''), type };
+  };
+  return { tokens: tokensIn(template), render };
+}
