@@ -160,8 +160,10 @@ export function createProgram(finish: (outcome: Outcome) => void): Command {
   program
     .command('doctor')
     .description('check all that the task pane needs, and say how to mend each fault')
+    .argument('[file]', "test this workbook's connections instead")
+    .addOption(envOption())
     .addOption(jsonOption())
-    .action(async (options) => finish(await (await import('./commands/doctor')).doctor(options)));
+    .action(async (file, options) => finish(await (await import('./commands/doctor')).doctor(file, options)));
 
   program
     .argument('[file]', 'the workbook to run')

@@ -4,8 +4,10 @@ import { type StepDraft, type StepRow, stepRows } from '../model/edits';
 import { Editor } from '../model/edits/editor';
 import { calledBy } from '../model/jobs/job-graph';
 import type { Plan } from '../model/plan/plan';
+import { Problems } from '../model/problems';
 import { isSecretName, MASK, withoutLogins } from '../model/secrets';
 import type { Grid } from '../model/sheets/grid';
+import { scanEnvironment, scanHeaders } from '../model/tokens/pairs';
 
 /** A variable's cell, unless a secret is typed in it. */
 export function shownValue(text: string, name: string, key = '', type = ''): string {
@@ -13,10 +15,16 @@ export function shownValue(text: string, name: string, key = '', type = ''): str
   return isSecret && text !== '' && !/\{!|\$\{/.test(text) ? MASK : withoutLogins(text);
 }
 
+function withoutTypedSecrets(key: string, text: string): string {
+  const scan = key === 'headers' ? scanHeaders : key === 'env' ? scanEnvironment : undefined;
+  const typed = new Problems().attempt(null, () => scan?.(text.trim()).typedSecrets) ?? [];
+  return typed.filter(Boolean).reduce((shown, secret) => shown.replaceAll(secret, MASK), withoutLogins(text));
+}
+
 export function shownDraft({ name, settings, columns, ...rest }: StepDraft): StepDraft {
   const shown = Object.entries(settings).map(([key, text]) => [
     key,
-    key === 'var_value' ? shownValue(text, name, settings.var_key, columns.type) : withoutLogins(text),
+    key === 'var_value' ? shownValue(text, name, settings.var_key, columns.type) : withoutTypedSecrets(key, text),
   ]);
   return { ...rest, name, columns, settings: Object.fromEntries(shown) };
 }

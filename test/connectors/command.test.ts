@@ -25,7 +25,8 @@ os.rename('pids.tmp', 'pids')
 time.sleep(60)`,
 };
 
-const alive = (desk) => spawnSync('ps', ['-o', 'stat=', '-p', desk.text('pids')], { encoding: 'utf8' }).stdout.replace(/Z.*|\s/g, '');
+const alive = (desk) =>
+  spawnSync('ps', ['-o', 'stat=', '-p', desk.text('pids')], { encoding: 'utf8' }).stdout.replace(/Z.*|\s/g, '');
 
 test('a script gets rows, whole arguments and only its own environment, and gives rows', async (context) => {
   needs(context, 'python3', 'apt install python3');
@@ -67,8 +68,18 @@ test('a script gets rows, whole arguments and only its own environment, and give
   ]);
   const [{ words, env }] = savedRows(desk, 'told');
   expect(words).toEqual([hostile, '--at=2027-01-04', 'North', 'South', 'C:\\x', '']);
-  expect(env).toMatchObject({ hostile, n: '5', regions: '["North","South"]', API_TOKEN: 't0ken-value', NOTE: 'is 5', TZ: 'Asia/Tokyo' });
-  expect([JSON.stringify(env).match(/kept-back|unasked|RUN_WORKBOOK/), existsSync(desk.path('owned'))]).toEqual([null, false]);
+  expect(env).toMatchObject({
+    hostile,
+    n: '5',
+    regions: '["North","South"]',
+    API_TOKEN: 't0ken-value',
+    NOTE: 'is 5',
+    TZ: 'Asia/Tokyo',
+  });
+  expect([JSON.stringify(env).match(/kept-back|unasked|RUN_WORKBOOK/), existsSync(desk.path('owned'))]).toEqual([
+    null,
+    false,
+  ]);
 });
 
 test('a timeout or a cancel ends its children too, and one that was cancelled is in doubt', async (context) => {
@@ -78,7 +89,10 @@ test('a timeout or a cancel ends its children too, and one that was cancelled is
   await vi.waitFor(() => expect(alive(desk)).not.toBe(''), { timeout: 20_000 });
   child.kill('SIGINT');
   await ended;
-  expect([alive(desk), (await desk.run('--resume')).problems]).toEqual(['', [expect.stringContaining('may or may not have had its effect')]]);
+  expect([alive(desk), (await desk.run('--resume')).problems]).toEqual([
+    '',
+    [expect.stringContaining('may or may not have had its effect')],
+  ]);
 
   const before = desk.text('pids');
   await desk.book({ Steps: [command('slow', 'python3 family.py', { timeout: '2s' })] });

@@ -18,7 +18,10 @@ test('a mail has its table and attachments, values stay text, and a folder recei
   const body = { code: '<p>Dear <b>${step_who.name}</b>,</p>', from: '${step_rows}' };
   const desk = await deskWith(
     [
-      sql('who', String.raw`select e'Doe, <i>Jo</i> <x@evil.example>\r\nBcc: y@evil.example' as name, 'jo@example.com' as address, null as nobody`),
+      sql(
+        'who',
+        String.raw`select e'Doe, <i>Jo</i> <x@evil.example>\r\nBcc: y@evil.example' as name, 'jo@example.com' as address, null as nobody`,
+      ),
       sql('rows', `select '<script>&' as "a<b", (range * 0.10)::decimal(9,2) as amount from range(1, 203)`),
       email('send', ...letter, body),
       email('draft', ...letter, { ...body, 'details.connection': 'drafts' }),
@@ -28,18 +31,35 @@ test('a mail has its table and attachments, values stay text, and a folder recei
   );
   desk.env.MAIL = url;
   const dry = await desk.succeed('--dry-run');
-  expect([mails, readdirSync(desk.folder).includes('drafts'), logsOf(dry).plain]).toEqual([[], false, ['would send "" to bo@example.com.']]);
+  expect([mails, readdirSync(desk.folder).includes('drafts'), logsOf(dry).plain]).toEqual([
+    [],
+    false,
+    ['would send "" to bo@example.com.'],
+  ]);
   await desk.succeed();
   const [mail, plain] = mails;
   const [file] = readdirSync(desk.path('drafts'));
   const draft = await simpleParser(desk.bytes(`drafts/${file}`));
-  expect([mail.recipients, mail.bcc, mail.from.text]).toEqual([['jo@example.com', 'bo@example.com', 'cy@example.com'], undefined, 'reports@example.com']);
-  expect([draft.headers.get('x-unsent'), draft.bcc.text, file]).toEqual(['1', 'cy@example.com', expect.stringMatching(/ jo@example.com For Doe.*\.eml$/)]);
+  expect([mail.recipients, mail.bcc, mail.from.text]).toEqual([
+    ['jo@example.com', 'bo@example.com', 'cy@example.com'],
+    undefined,
+    'reports@example.com',
+  ]);
+  expect([draft.headers.get('x-unsent'), draft.bcc.text, file]).toEqual([
+    '1',
+    'cy@example.com',
+    expect.stringMatching(/ jo@example.com For Doe.*\.eml$/),
+  ]);
   for (const { subject, html, text, attachments } of [mail, draft]) {
     expect(subject).toBe('For Doe, <i>Jo</i> <x@evil.example> Bcc: y@evil.example');
-    expect(html).toMatch(/<b>Doe, &#60;i&#62;Jo.*>a&#60;b<\/th>.*>&#60;script&#62;&#38;<\/td><td [^>]*right">0\.10<.*and 2 more rows\./s);
+    expect(html).toMatch(
+      /<b>Doe, &#60;i&#62;Jo.*>a&#60;b<\/th>.*>&#60;script&#62;&#38;<\/td><td [^>]*right">0\.10<.*and 2 more rows\./s,
+    );
     expect(text).toMatch(/^Dear Doe, <i>Jo<\/i>.*\na<b {8}amount\n<script>& {4}0\.10\n/s);
-    expect(attachments.map(({ filename, content }) => [filename, String(content)])).toEqual([['売上.csv', 'a\n1\n'], ['a, b.txt', 'text']]);
+    expect(attachments.map(({ filename, content }) => [filename, String(content)])).toEqual([
+      ['売上.csv', 'a\n1\n'],
+      ['a, b.txt', 'text'],
+    ]);
   }
   expect([plain.text.trim(), plain.html, plain.from.value]).toEqual([
     '1 < 2\njo@example.com',
@@ -54,11 +74,18 @@ test('a server elsewhere must prove itself before it is told the password, and e
   const secure = await mailServer({ key: readFileSync(key), cert: readFileSync(cert) }, '127.0.0.2');
   const open = await mailServer({ disabledCommands: ['STARTTLS'] }, '127.0.0.2');
   open.refused.push('gone@example.com');
-  const urls = { unknown: secure.url, trusted: `${secure.url}?ssl_ca=server.crt`, open: open.url, wrong: `${open.url.replace(MAIL_PASSWORD, 'n0t-the-0ne')}?ssl=off` };
+  const urls = {
+    unknown: secure.url,
+    trusted: `${secure.url}?ssl_ca=server.crt`,
+    open: open.url,
+    wrong: `${open.url.replace(MAIL_PASSWORD, 'n0t-the-0ne')}?ssl=off`,
+  };
   desk.env = { ...urls, MAIL: `${open.url}?ssl=off` };
   await desk.book({
     Steps: goingOn([
-      ...Object.keys(urls).map((name) => email(name, 'ana@example.com', '', { 'details.connection': `{!env.${name}}` })),
+      ...Object.keys(urls).map((name) =>
+        email(name, 'ana@example.com', '', { 'details.connection': `{!env.${name}}` }),
+      ),
       email('nobody', 'gone@example.com'),
       email('partly', 'gone@example.com, ana@example.com'),
       sql('bad', "select 'ana at example' as address"),

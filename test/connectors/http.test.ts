@@ -22,7 +22,11 @@ test('JSON, CSV and text replies keep every digit and their shape', async () => 
     list: () => '{"data": {"items": [{"id": 1909198862420847982, "price": 0.10, "tags": ["a"]}]}}',
     one: () => '{"rate": 1.25, "id": 1909198862420847982, "inner": {"n": 2}}',
     csv: ({ send }) =>
-      send(200, { 'content-type': 'text/csv; charset=windows-1252', 'content-encoding': 'gzip' }, gzipSync(Buffer.from('zip;sum\n00123;\x80 1', 'latin1'))),
+      send(
+        200,
+        { 'content-type': 'text/csv; charset=windows-1252', 'content-encoding': 'gzip' },
+        gzipSync(Buffer.from('zip;sum\n00123;\x80 1', 'latin1')),
+      ),
     'file.csv.gz': ({ send }) => send(200, { 'content-type': 'application/octet-stream' }, gzipSync('a,b\n1,2\n')),
     text: ({ send }) => send(200, { 'content-type': 'text/plain' }, 'a,b\nfine'),
     none: ({ send }) => send(204),
@@ -33,7 +37,10 @@ test('JSON, CSV and text replies keep every digit and their shape', async () => 
     http('zipped', `${base}/file.csv.gz`),
     ...['one', 'text', 'none'].map((name) => http(name, `${base}/${name}`)),
     http('part', `${base}/one`, 'path: inner.n'),
-    script('shapes', 'return [{ all: [${step_one}.inner, String(${step_one}.id), ${step_part}, ${step_text}, ${step_none}] }]'),
+    script(
+      'shapes',
+      'return [{ all: [${step_one}.inner, String(${step_one}.id), ${step_part}, ${step_text}, ${step_none}] }]',
+    ),
     sql('row', 'select rate * 2 as twice from ${step_one}'),
     ...saved('list', 'csv', 'zipped', 'shapes', 'row'),
   ]);
@@ -52,12 +59,24 @@ test('each style of paging gets every record once, and a cap on pages is a failu
   const page = (number) => all.slice(number * 2 - 2, number * 2);
   const { base, at } = await api({
     link: ({ query: { p = 1 }, send }) =>
-      send(200, { 'content-type': 'text/csv', link: `</link?p=1>; rel="first"${p < 3 ? `, </link?p=${+p + 1}>; rel="next"` : ''}` }, `id\n${page(p).map(({ id }) => id).join('\n')}`),
+      send(
+        200,
+        {
+          'content-type': 'text/csv',
+          link: `</link?p=1>; rel="first"${p < 3 ? `, </link?p=${+p + 1}>; rel="next"` : ''}`,
+        },
+        `id\n${page(p)
+          .map(({ id }) => id)
+          .join('\n')}`,
+      ),
     query: ({ path }) => {
       const number = Number(path.split('-')[1] ?? 1);
       return { totalSize: 5, records: page(number), ...(number < 3 && { nextRecordsUrl: `/query/01g-${number + 1}` }) };
     },
-    odata: ({ query: { p = 1 } }) => ({ value: page(p), '@odata.nextLink': p < 3 ? `${base}/odata?p=${+p + 1}` : null }),
+    odata: ({ query: { p = 1 } }) => ({
+      value: page(p),
+      '@odata.nextLink': p < 3 ? `${base}/odata?p=${+p + 1}` : null,
+    }),
     // An empty page in the middle has a new cursor, and the last repeats its own.
     cursor: ({ query: { after = '' } }) =>
       ({
@@ -82,7 +101,9 @@ test('each style of paging gets every record once, and a cap on pages is a failu
   };
   const desk = await deskWith(
     goingOn([
-      ...Object.entries(styles).map(([name, details]) => http(name, `${base}/${name}?q=a%20b${name === 'zero' ? '&page=0' : ''}`, details)),
+      ...Object.entries(styles).map(([name, details]) =>
+        http(name, `${base}/${name}?q=a%20b${name === 'zero' ? '&page=0' : ''}`, details),
+      ),
       http('capped', `${base}/link`, 'next: link\nmax_pages: 2'),
       http('counted', `${base}/page`, 'next: page page\nmax_pages: 2'),
       http('slip', `${base}/query`, 'next: url nextRecordUrl\npath: records'),
@@ -104,9 +125,14 @@ test('basic, bearer and OAuth sign in, a token is renewed, and credentials go to
   let issued = 0;
   const { base, at } = await api({
     echo: () => ids(1),
-    token: ({ headers, send }) => (headers.authorization ? { access_token: `granted-${++issued}`, expires_in: 3600 } : send(401)),
+    token: ({ headers, send }) =>
+      headers.authorization ? { access_token: `granted-${++issued}`, expires_in: 3600 } : send(401),
     guarded: ({ headers, query, send }) =>
-      query.page > 1 && headers.authorization === 'Bearer granted-1' ? send(401) : query.page < 3 ? ids(+query.page) : [],
+      query.page > 1 && headers.authorization === 'Bearer granted-1'
+        ? send(401)
+        : query.page < 3
+          ? ids(+query.page)
+          : [],
     away: ({ send }) => send(302, { location: `${elsewhere.base}/landing` }),
     onward: () => ({ rows: ids(0), next: `${elsewhere.base}/landing/2` }),
     blab: ({ headers, url, send }) => send(403, {}, `${url} ${headers.authorization} ${headers['x-api-key']}`),
@@ -121,34 +147,59 @@ test('basic, bearer and OAuth sign in, a token is renewed, and credentials go to
       http('away', `${base}/away`, signedIn),
       http('onward', `${base}/onward`, `${signedIn}\nnext: url next\npath: rows`),
       ...['basic', 'bearer', 'oauth'].map((name) =>
-        http(`blab_${name}`, `${base}/blab?key={!env.PASS}`, `auth: {!global.${name}}\nheaders: {!global.headers}`, { depends_on: 'oauth' }),
+        http(`blab_${name}`, `${base}/blab?key={!env.PASS}`, `auth: {!global.${name}}\nheaders: {!global.headers}`, {
+          depends_on: 'oauth',
+        }),
       ),
     ]),
     Variables: [
       ...block('basic', { type: 'basic', user: 'ana', password: '{!env.PASS}' }),
       ...block('bearer', { type: 'Bearer', token: '{!env.SF_TOKEN}' }),
-      ...block('oauth', { type: 'oauth2', token_url: `${base}/token`, client_id: 'app', client_secret: '{!env.PASS}', scope: 'a b' }),
+      ...block('oauth', {
+        type: 'oauth2',
+        token_url: `${base}/token`,
+        client_id: 'app',
+        client_secret: '{!env.PASS}',
+        scope: 'a b',
+      }),
       ...block('headers', { 'X-API-Key': 'typed-key-123' }),
     ],
   });
   desk.env = { PASS: 'pa$&word!^/@', SF_TOKEN: 'sf-t0ken-value' };
   const ended = await desk.run();
   const basic = `Basic ${btoa('ana:pa$&word!^/@')}`;
-  expect(['basic', 'login', 'bearer'].map((name) => at(`echo/${name}`)[0].headers.authorization)).toEqual([basic, basic, 'Bearer sf-t0ken-value']);
-  expect([ended.steps.oauth.rows, issued, at('token')[1].body]).toEqual([2, 2, 'grant_type=client_credentials&scope=a+b']);
-  expect(elsewhere.seen.map(({ headers }) => [headers.authorization, headers['x-api-key']])).toEqual([[undefined, undefined], [undefined, undefined]]);
+  expect(['basic', 'login', 'bearer'].map((name) => at(`echo/${name}`)[0].headers.authorization)).toEqual([
+    basic,
+    basic,
+    'Bearer sf-t0ken-value',
+  ]);
+  expect([ended.steps.oauth.rows, issued, at('token')[1].body]).toEqual([
+    2,
+    2,
+    'grant_type=client_credentials&scope=a+b',
+  ]);
+  expect(elsewhere.seen.map(({ headers }) => [headers.authorization, headers['x-api-key']])).toEqual([
+    [undefined, undefined],
+    [undefined, undefined],
+  ]);
   const refused = (scheme) => `GET ${base}/blab gave 403 Forbidden: /blab?key=******** ${scheme} ******** ********.`;
   const errors = Object.values(errorsOf(ended)).map((error) => error.replace(/\*{8}=*/g, '********'));
   expect(errors).toEqual([refused('Basic'), refused('Bearer'), refused('Bearer')]);
 });
 
 test('a value stays a value in a URL, a header and each kind of body, and a dry run posts nothing', async () => {
-  const { base, at, seen } = await api({ in: ({ send }) => send(200, {}, 'ok'), hook: ({ send }) => send(200, { 'content-type': 'application/json' }, 'ok') });
+  const { base, at, seen } = await api({
+    in: ({ send }) => send(200, {}, 'ok'),
+    hook: ({ send }) => send(200, { 'content-type': 'application/json' }, 'ok'),
+  });
   const value = 'a/b?c=d&e#"\\<é>';
   const post = (name, body, more = {}) => http(name, `${base}/in/${name}`, '', { 'details.body': body, ...more });
   const desk = await deskWith({
     Steps: goingOn([
-      sql('rows', "select 1909198862420847982 as id, timestamp '2027-01-04 09:30:00' as seen, '..' as dots, e'x\\r\\nEvil: 1' as lines"),
+      sql(
+        'rows',
+        "select 1909198862420847982 as id, timestamp '2027-01-04 09:30:00' as seen, '..' as dots, e'x\\r\\nEvil: 1' as lines",
+      ),
       http('url', '{!job.base}/in/url/${v}?q=${v}', 'headers: X-Note: ${v}'),
       post('json', '{"text": "is ${v}", "bare": ${v}, "n": {!job.n}, "rows": ${step_rows}}'),
       post('form', 'a=${v}&b=1'),
@@ -169,7 +220,11 @@ test('a value stays a value in a URL, a header and each kind of body, and a dry 
     splits: expect.stringContaining('the header "X-Note" has a line break'),
   });
   const [url] = at('in/url');
-  expect([decodeURIComponent(url.path.split('/')[3]), url.query, Buffer.from(url.headers['x-note'], 'latin1').toString()]).toEqual([value, { q: value }, value]);
+  expect([
+    decodeURIComponent(url.path.split('/')[3]),
+    url.query,
+    Buffer.from(url.headers['x-note'], 'latin1').toString(),
+  ]).toEqual([value, { q: value }, value]);
   const sent = (path) => at(path).map(({ method, headers, body }) => [method, headers['content-type'], body]);
   const rows = '[{"id":1909198862420847982,"seen":"2027-01-04T09:30:00","dots":"..","lines":"x\\r\\nEvil: 1"}]';
   const json = JSON.stringify(value);
@@ -186,9 +241,15 @@ test('a value stays a value in a URL, a header and each kind of body, and a dry 
 test('it waits as Retry-After says, fails on half a reply, and does not post twice for want of an answer', async () => {
   const times = [];
   const { base, at } = await api({
-    busy: ({ count, send }) => (times.push(Date.now()) && count < 3 ? send(count === 1 ? 429 : 503, { 'retry-after': count === 1 ? '1' : new Date(0).toUTCString() }) : ids(1)),
+    busy: ({ count, send }) =>
+      times.push(Date.now()) && count < 3
+        ? send(count === 1 ? 429 : 503, { 'retry-after': count === 1 ? '1' : new Date(0).toUTCString() })
+        : ids(1),
     never: ({ send }) => send(429, { 'retry-after': '86400' }),
-    half: ({ response }) => void response.writeHead(200, { 'content-type': 'text/csv', 'content-length': 99 }).write('id\n1\n', () => response.destroy()),
+    half: ({ response }) =>
+      void response
+        .writeHead(200, { 'content-type': 'text/csv', 'content-length': 99 })
+        .write('id\n1\n', () => response.destroy()),
     stall: () => new Promise(() => {}),
     flaky: ({ count, send }) => (count < 2 ? send(500, {}, '<html><title>Oops</title></html>') : ids(1)),
     mute: ({ response }) => void response.destroy(),
@@ -211,7 +272,11 @@ test('it waits as Retry-After says, fails on half a reply, and does not post twi
     closed: expect.stringContaining('nothing listens there'),
     mute: expect.stringContaining('It may have happened all the same'),
   });
-  expect([times[1] - times[0] > 990, at('mute').length, logsOf(ended).flaky]).toEqual([true, 1, [expect.stringContaining('gave 500 Internal Server Error: Oops.')]]);
+  expect([times[1] - times[0] > 990, at('mute').length, logsOf(ended).flaky]).toEqual([
+    true,
+    1,
+    [expect.stringContaining('gave 500 Internal Server Error: Oops.')],
+  ]);
 });
 
 test('it goes through the proxy in .env, and verifies a certificate', async () => {
@@ -221,17 +286,27 @@ test('it goes through the proxy in .env, and verifies a certificate', async () =
   const secure = await serving(createSecureServer({ key: readFileSync(key), cert: readFileSync(cert) }, answer));
   const [plain, direct] = [await serving(createServer(answer)), await serving(createServer(answer))];
   const passed = [];
-  const note = ({ method, url, headers }) => passed.push(`${method} ${url} ${atob(headers['proxy-authorization'].slice(6))}`);
-  const proxy = createServer((request, response) => note(request) && answer(request, response)).on('connect', (request, client) => {
-    note(request);
-    client.on('error', () => {}).write('HTTP/1.1 200 OK\r\n\r\n');
-    client.pipe(connect(secure, '127.0.0.1').on('error', () => {})).pipe(client);
-  });
+  const note = ({ method, url, headers }) =>
+    passed.push(`${method} ${url} ${atob(headers['proxy-authorization'].slice(6))}`);
+  const proxy = createServer((request, response) => note(request) && answer(request, response)).on(
+    'connect',
+    (request, client) => {
+      note(request);
+      client.on('error', () => {}).write('HTTP/1.1 200 OK\r\n\r\n');
+      client.pipe(connect(secure, '127.0.0.1').on('error', () => {})).pipe(client);
+    },
+  );
   const address = `ana:p%40ss@127.0.0.1:${await serving(proxy)}`;
   desk.write('.env', `HTTP_PROXY=${address}\nHTTPS_PROXY=http://${address}\nNO_PROXY=127.0.0.1:${direct}`);
-  const urls = { secure: `https://127.0.0.1:${secure}/`, plain: `http://127.0.0.1:${plain}/`, direct: `http://127.0.0.1:${direct}/` };
+  const urls = {
+    secure: `https://127.0.0.1:${secure}/`,
+    plain: `http://127.0.0.1:${plain}/`,
+    direct: `http://127.0.0.1:${direct}/`,
+  };
   await desk.book({ Steps: goingOn(Object.entries(urls).map(([name, url]) => http(name, url))) });
-  expect(errorsOf(await desk.run())).toEqual({ secure: expect.stringMatching(/certificate cannot be verified .* NODE_EXTRA_CA_CERTS/) });
+  expect(errorsOf(await desk.run())).toEqual({
+    secure: expect.stringMatching(/certificate cannot be verified .* NODE_EXTRA_CA_CERTS/),
+  });
   expect(passed.sort()).toEqual([`CONNECT 127.0.0.1:${secure} ana:p@ss`, `GET ${urls.plain} ana:p@ss`]);
   desk.env.NODE_EXTRA_CA_CERTS = cert;
   expect(statuses((await desk.succeed()).run)).toEqual({ secure: 'success', plain: 'success', direct: 'success' });

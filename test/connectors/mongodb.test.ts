@@ -6,7 +6,8 @@ import { mongoStandIn } from './support/mongo';
 import { answers, findProgram, freePort, serverFor } from './support/servers';
 import { saved } from './support/sql-suite';
 
-const mongodb = (name, code, more = {}) => step(name, 'mongodb', { code, 'details.connection': '{!env.DB_URL}', ...more });
+const mongodb = (name, code, more = {}) =>
+  step(name, 'mongodb', { code, 'details.connection': '{!env.DB_URL}', ...more });
 
 const ORDER = {
   _id: new ObjectId('507f1f77bcf86cd799439011'),
@@ -17,28 +18,53 @@ const ORDER = {
 };
 const ORDER_JSON =
   '{"_id":"507f1f77bcf86cd799439011","total":1909198862420847982.10,"at":"2027-01-04T18:30:00.123+09:00","serial":9007199254740993,"lines":[{"price":0.10}]}';
-const ROW = { day: new Date('2027-01-04T00:00Z'), local: new Date('2027-01-04T00:30Z'), price: Decimal128.fromString('19.9'), zip: '00123' };
+const ROW = {
+  day: new Date('2027-01-04T00:00Z'),
+  local: new Date('2027-01-04T00:30Z'),
+  price: Decimal128.fromString('19.9'),
+  zip: '00123',
+};
 
 async function deskOn(url) {
   const desk = await deskWith({
     Steps: [
-      mongodb('streamed', "return db.collection('orders').find({ at: { $gte: ${since} }, note: { $ne: ${note} } }).sort({ at: -1 }).limit(5)"),
-      mongodb('awaited', "return await db.collection('orders').aggregate([{ $match: { _id: new ObjectId('{!job.id}') } }]).toArray()"),
-      sql('rows', "select date '2027-01-04' as day, timestamp '2027-01-04 09:30' as local, 19.90 as price, '00123' as zip"),
+      mongodb(
+        'streamed',
+        "return db.collection('orders').find({ at: { $gte: ${since} }, note: { $ne: ${note} } }).sort({ at: -1 }).limit(5)",
+      ),
+      mongodb(
+        'awaited',
+        "return await db.collection('orders').aggregate([{ $match: { _id: new ObjectId('{!job.id}') } }]).toArray()",
+      ),
+      sql(
+        'rows',
+        "select date '2027-01-04' as day, timestamp '2027-01-04 09:30' as local, 19.90 as price, '00123' as zip",
+      ),
       mongodb('copy', "db.collection('copies').insertMany([db.collection('orders').findOne(), ...${step_rows}])"),
       ...saved('streamed', 'awaited'),
     ],
-    Variables: [variable('since', '2027-01-04 09:00', { type: 'date' }), variable('note', "' } }); //"), variable('id', String(ORDER._id))],
+    Variables: [
+      variable('since', '2027-01-04 09:00', { type: 'date' }),
+      variable('note', "' } }); //"),
+      variable('id', String(ORDER._id)),
+    ],
   });
   desk.env = { DB_URL: url, TZ: 'Asia/Tokyo' };
   expect(statuses((await desk.succeed('--dry-run')).run)).toMatchObject({ streamed: 'success', copy: 'skipped' });
   await desk.succeed();
-  expect(['streamed', 'awaited'].map((name) => desk.text(`${name}.json`))).toEqual([`[\n${ORDER_JSON}\n]\n`, `[\n${ORDER_JSON}\n]\n`]);
+  expect(['streamed', 'awaited'].map((name) => desk.text(`${name}.json`))).toEqual([
+    `[\n${ORDER_JSON}\n]\n`,
+    `[\n${ORDER_JSON}\n]\n`,
+  ]);
 }
 
 const mongod = serverFor(async ({ folder, launch }) => {
   const port = await freePort();
-  await launch(findProgram('mongod'), ['--dbpath', folder(), '--port', port, '--bind_ip', '127.0.0.1', '--nounixsocket'], answers(port));
+  await launch(
+    findProgram('mongod'),
+    ['--dbpath', folder(), '--port', port, '--bind_ip', '127.0.0.1', '--nounixsocket'],
+    answers(port),
+  );
   return `mongodb://127.0.0.1:${port}/shop`;
 });
 
@@ -52,7 +78,9 @@ test('on a real server, ids, decimals and dates are intact', async (context) => 
 });
 
 test('on the wire, ids, decimals and dates are intact', async () => {
-  const batch = (name, documents, id = 0) => ({ cursor: { id: Long.fromNumber(id), ns: 'shop.orders', [name]: documents } });
+  const batch = (name, documents, id = 0) => ({
+    cursor: { id: Long.fromNumber(id), ns: 'shop.orders', [name]: documents },
+  });
   const { url, sent } = await mongoStandIn({
     find: () => batch('firstBatch', [ORDER]),
     aggregate: () => batch('firstBatch', [], 7),
@@ -60,8 +88,15 @@ test('on the wire, ids, decimals and dates are intact', async () => {
     insert: ({ documents }) => ({ n: documents.length }),
   });
   await deskOn(url);
-  expect(sent('sort')[0]).toMatchObject({ filter: { at: { $gte: new Date('2027-01-04T00:00Z') }, note: { $ne: "' } }); //" } }, sort: { at: -1 }, limit: 5 });
-  expect([sent('pipeline')[0].pipeline, sent('insert')]).toMatchObject([[{ $match: { _id: ORDER._id } }], [{ documents: [ORDER, ROW] }]]);
+  expect(sent('sort')[0]).toMatchObject({
+    filter: { at: { $gte: new Date('2027-01-04T00:00Z') }, note: { $ne: "' } }); //" } },
+    sort: { at: -1 },
+    limit: 5,
+  });
+  expect([sent('pipeline')[0].pipeline, sent('insert')]).toMatchObject([
+    [{ $match: { _id: ORDER._id } }],
+    [{ documents: [ORDER, ROW] }],
+  ]);
 });
 
 test('a refusal is named, a timeout ends the session on the server, and writes are not repeated unasked', async () => {
@@ -85,5 +120,8 @@ test('a refusal is named, a timeout ends the session on the server, and writes a
     hidden: expect.stringContaining('calls deleteMany in a way that its code does not show'),
     half: expect.stringMatching(/oops\. It may have happened all the same/),
   });
-  expect([sent('killSessions')[0].killSessions, sent('delete').map(({ deletes }) => deletes[0].q)]).toEqual([[sent('find')[0].lsid], [{ id: null }]]);
+  expect([sent('killSessions')[0].killSessions, sent('delete').map(({ deletes }) => deletes[0].q)]).toEqual([
+    [sent('find')[0].lsid],
+    [{ id: null }],
+  ]);
 });

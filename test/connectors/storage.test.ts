@@ -14,9 +14,16 @@ const remote = (name, type, more) => step(name, type, { 'details.connection': '{
 describe.each(['s3', 'sftp'])('%s', (kind) => {
   test('files are read by pattern, written whole and appended to, and a dry run changes none', async (context) => {
     const { desk, root, connection, put, get, names } = await places[kind](context);
-    const files = { 'in/part10.csv': 'zip\n00123\n', 'in/part2.csv.gz': gzipSync('zip\n7\n'), 'in/.part1.csv': '', 'in/deep/é 1+1.csv': 'zip\n9\n', 'log.csv': 'zip;file\r\n1;x\r\n' };
+    const files = {
+      'in/part10.csv': 'zip\n00123\n',
+      'in/part2.csv.gz': gzipSync('zip\n7\n'),
+      'in/.part1.csv': '',
+      'in/deep/é 1+1.csv': 'zip\n9\n',
+      'log.csv': 'zip;file\r\n1;x\r\n',
+    };
     for (const [name, content] of Object.entries(files)) await put(name, content);
-    const write = (name, from, to, details = '') => remote(name, 'write_file', { from: `\${step_${from}}`, to: `${root}/${to}`, details });
+    const write = (name, from, to, details = '') =>
+      remote(name, 'write_file', { from: `\${step_${from}}`, to: `${root}/${to}`, details });
     await desk.book({
       Steps: goingOn([
         remote('parts', 'read_file', { from: `${root}/in/*.csv*`, details: 'file_column: file' }),
@@ -33,14 +40,22 @@ describe.each(['s3', 'sftp'])('%s', (kind) => {
       ]),
       Variables: blockOf('server', connection),
     });
-    expect([(await desk.run('--dry-run')).steps.log.changes.add, await names()]).toEqual([2, Object.keys(files).sort()]);
+    expect([(await desk.run('--dry-run')).steps.log.changes.add, await names()]).toEqual([
+      2,
+      Object.keys(files).sort(),
+    ]);
     const ended = await desk.run();
     const label = root.replace(/\/\/\w+@/, '//');
     expect([errorsOf(ended), ended.steps.back.rows]).toEqual([
-      { wipe: expect.stringContaining('the result is empty'), missing: expect.stringContaining(`there is no file ${label}/in/*.json`) },
+      {
+        wipe: expect.stringContaining('the result is empty'),
+        missing: expect.stringContaining(`there is no file ${label}/in/*.json`),
+      },
       2,
     ]);
-    expect(await names()).toEqual([...Object.keys(files), 'out/new/large.csv', 'out/rows.csv.gz', 'out/rows.xlsx'].sort());
+    expect(await names()).toEqual(
+      [...Object.keys(files), 'out/new/large.csv', 'out/rows.csv.gz', 'out/rows.xlsx'].sort(),
+    );
     expect([gunzipSync(await get('out/rows.csv.gz')), await get('log.csv')].map(String)).toEqual([
       'zip\n9\n00123\n',
       `zip;file\r\n1;x\r\n7;${label}/in/part2.csv.gz\r\n00123;${label}/in/part10.csv\r\n`,
@@ -75,7 +90,11 @@ describe.each(['s3', 'sftp'])('%s', (kind) => {
       expect.stringContaining('in/late.csv is left for the next run'),
     ]);
     expect(await names()).toEqual(['in/late.csv', 'old/a.csv', 'old/taken.csv', 'taken.csv', 'there/renamed.csv']);
-    expect([desk.text('here/down.csv'), String(await get('there/renamed.csv')), existsSync(desk.path('up.csv'))]).toEqual(['name\ndown.csv\n', 'name\nup\n', false]);
+    expect([
+      desk.text('here/down.csv'),
+      String(await get('there/renamed.csv')),
+      existsSync(desk.path('up.csv')),
+    ]).toEqual(['name\ndown.csv\n', 'name\nup\n', false]);
   });
 });
 
@@ -85,10 +104,20 @@ test('s3 takes its keys and endpoint from .env or a profile, and names what is w
   desk.env = { HOME: desk.folder };
   desk.write('.env', `AWS_ENDPOINT_URL=${connection.endpoint}`);
   desk.write('.aws/credentials', '[work]\naws_access_key_id=S3RVER\naws_secret_access_key=S3RVER');
-  const read = (name, from = `${root}/a.csv`, block = name) => step(name, 'read_file', { from, 'details.connection': `{!global.${block}}` });
+  const read = (name, from = `${root}/a.csv`, block = name) =>
+    step(name, 'read_file', { from, 'details.connection': `{!global.${block}}` });
   await desk.book({
-    Steps: goingOn([step('keyless', 'read_file', { from: `${root}/a.csv` }), read('work'), read('wrong'), read('bucket', 's3://other/a.csv', 'work'), ...saved('work')]),
-    Variables: [...blockOf('work', { profile: 'work' }), ...blockOf('wrong', { access_key_id: 'who', secret_access_key: 'else' })],
+    Steps: goingOn([
+      step('keyless', 'read_file', { from: `${root}/a.csv` }),
+      read('work'),
+      read('wrong'),
+      read('bucket', 's3://other/a.csv', 'work'),
+      ...saved('work'),
+    ]),
+    Variables: [
+      ...blockOf('work', { profile: 'work' }),
+      ...blockOf('wrong', { access_key_id: 'who', secret_access_key: 'else' }),
+    ],
   });
   expect([errorsOf(await desk.run()), savedRows(desk, 'work')]).toEqual([
     {
@@ -115,11 +144,17 @@ test('sftp talks only to a server whose host key it knows', async (context) => {
     stranger: { password: 'guessed-it', host_key: fingerprint },
   };
   await desk.book({
-    Steps: goingOn(Object.keys(blocks).map((name) => step(name, 'read_file', { from: `${root}/a.csv`, 'details.connection': `{!global.${name}}` }))),
+    Steps: goingOn(
+      Object.keys(blocks).map((name) =>
+        step(name, 'read_file', { from: `${root}/a.csv`, 'details.connection': `{!global.${name}}` }),
+      ),
+    ),
     Variables: Object.entries(blocks).flatMap(([name, entries]) => blockOf(name, entries)),
   });
   expect(errorsOf(await desk.run())).toEqual({
-    unknown: expect.stringContaining(`is not a known server, so nothing was sent to it. Its host key is ${fingerprint}.`),
+    unknown: expect.stringContaining(
+      `is not a known server, so nothing was sent to it. Its host key is ${fingerprint}.`,
+    ),
     changed: expect.stringContaining('shows another host key than the known one'),
     stranger: expect.stringContaining('does not accept the login'),
   });

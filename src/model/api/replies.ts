@@ -55,6 +55,13 @@ export interface Overview extends WorkbookInfo {
 /** A problem in the row of a step that is not saved yet. */
 export type DraftProblem = Problem & { column?: string };
 
+export interface ConnectionTest {
+  cell: string;
+  /** `unknown` if only a run would tell where it leads. */
+  status: 'ok' | 'fault' | 'unknown';
+  message: string;
+}
+
 export interface ListedVariable {
   /** Null for a global variable. */
   job: string | null;

@@ -1,6 +1,7 @@
 import { parse } from 'node:path';
 import { Hono } from 'hono';
 import { carryKept } from '../../engine/current-values';
+import { testConnections } from '../../engine/test-connections';
 import { EXAMPLE_NAMES, planSetup } from '../../examples';
 import { addBeside } from '../../files/add-beside';
 import type { DraftProblem } from '../../model/api/replies';
@@ -99,6 +100,20 @@ export const editRoutes = new Hono<OfWorkbook>()
     const all = await book.withEngine(grids, env, (engine) => engine.check());
     const problems = all.flatMap((each) => (columns.has(each.cell) ? { ...each, column: columns.get(each.cell) } : []));
     return context.json<{ problems: DraftProblem[] }>({ problems });
+  })
+
+  .post('/drafts/connect', async (context) => {
+    const { book, env } = context.var;
+    refuseUnlessReady(book);
+    const change = await bodyOf(context, draftRequest);
+    const before = await book.grids();
+    const tests = await book.withEngine(applyEdit(before, planStepChange(before, change)), env, (engine) => {
+      const job = engine.project.definitions.jobs.get(change.job);
+      const step = job?.steps.find(({ name }) => name === change.draft.name.trim().normalize());
+      return job && step ? testConnections(engine, [[job, step]], context.req.raw.signal) : [];
+    });
+    if (tests.length === 0) throw new Fault('the step reaches no server yet. Fill in its name and its connection.');
+    return context.json({ tests });
   })
 
   .post('/drafts/run', async (context) => {

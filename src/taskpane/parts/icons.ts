@@ -26,6 +26,7 @@ export { NextRegular } from '@fluentui/react-icons/svg/next';
 export { PauseCircleRegular } from '@fluentui/react-icons/svg/pause-circle';
 export { PlayFilled } from '@fluentui/react-icons/svg/play';
 export { PlayCircleRegular } from '@fluentui/react-icons/svg/play-circle';
+export { PlugConnectedRegular } from '@fluentui/react-icons/svg/plug-connected';
 export { ProhibitedRegular } from '@fluentui/react-icons/svg/prohibited';
 export { ShieldCheckmarkRegular } from '@fluentui/react-icons/svg/shield-checkmark';
 export { StopFilled } from '@fluentui/react-icons/svg/stop';

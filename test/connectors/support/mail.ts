@@ -13,7 +13,8 @@ export async function mailServer(options = {}, host = '127.0.0.1') {
     ...{ allowInsecureAuth: true, disableReverseLookup: true, closeTimeout: 1, ...options },
     onAuth: ({ password }, _session, done) =>
       password === MAIL_PASSWORD ? done(null, { user: 1 }) : done(failure(535, `${password} is wrong`)),
-    onRcptTo: ({ address }, _session, done) => done(box.refused.includes(address) ? failure(550, 'no such user') : undefined),
+    onRcptTo: ({ address }, _session, done) =>
+      done(box.refused.includes(address) ? failure(550, 'no such user') : undefined),
     async onData(stream, { envelope, secure }, done) {
       const recipients = envelope.rcptTo.map(({ address }) => address);
       box.mails.push({ ...(await simpleParser(stream)), recipients, secure });

@@ -3,7 +3,13 @@ import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'n
 import { userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { CreateBucketCommand, GetObjectCommand, ListObjectsV2Command, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
+import {
+  CreateBucketCommand,
+  GetObjectCommand,
+  ListObjectsV2Command,
+  PutObjectCommand,
+  S3Client,
+} from '@aws-sdk/client-s3';
 import S3rver from 's3rver';
 import { Desk, variable } from '../../support/desk';
 import { answers, findProgram, freePort, needs, serverFor } from './servers';
@@ -16,22 +22,51 @@ let places = 0;
 /** Each gives a test a desk that can reach `root`, an empty place of its own, and ways to look into that. */
 export function storages() {
   const s3 = serverFor(async ({ folder, atEnd }) => {
-    const server = new S3rver({ directory: folder(), address: '127.0.0.1', port: 0, silent: true, vhostBuckets: false });
+    const server = new S3rver({
+      directory: folder(),
+      address: '127.0.0.1',
+      port: 0,
+      silent: true,
+      vhostBuckets: false,
+    });
     const endpoint = `http://127.0.0.1:${(await server.run()).port}`;
     const credentials = { accessKeyId: 'S3RVER', secretAccessKey: 'S3RVER' };
-    const client = new S3Client({ endpoint, credentials, region: 'us-east-1', forcePathStyle: true, requestChecksumCalculation: 'WHEN_REQUIRED' });
+    const client = new S3Client({
+      endpoint,
+      credentials,
+      region: 'us-east-1',
+      forcePathStyle: true,
+      requestChecksumCalculation: 'WHEN_REQUIRED',
+    });
     atEnd(() => [client.destroy(), server.close()]);
     return { endpoint, client };
   });
 
   const sshd = serverFor(async ({ folder, launch }) => {
     const [root, port] = [folder(), await freePort()];
-    for (const [name, passphrase] of [['host', ''], ['user', 'open sesame']])
+    for (const [name, passphrase] of [
+      ['host', ''],
+      ['user', 'open sesame'],
+    ])
       execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-a', '1', '-N', passphrase, '-f', join(root, name)]);
     if (process.getuid() === 0) mkdirSync('/run/sshd', { recursive: true });
-    const settings = { ListenAddress: `127.0.0.1:${port}`, HostKey: join(root, 'host'), AuthorizedKeysFile: join(root, 'user.pub') };
-    const all = { ...settings, StrictModes: 'no', PasswordAuthentication: 'no', PidFile: 'none', Subsystem: 'sftp internal-sftp' };
-    await launch(findProgram('sshd'), ['-D', '-e', '-f', '/dev/null', ...Object.entries(all).map((pair) => `-o${pair.join('=')}`)], answers(port));
+    const settings = {
+      ListenAddress: `127.0.0.1:${port}`,
+      HostKey: join(root, 'host'),
+      AuthorizedKeysFile: join(root, 'user.pub'),
+    };
+    const all = {
+      ...settings,
+      StrictModes: 'no',
+      PasswordAuthentication: 'no',
+      PidFile: 'none',
+      Subsystem: 'sftp internal-sftp',
+    };
+    await launch(
+      findProgram('sshd'),
+      ['-D', '-e', '-f', '/dev/null', ...Object.entries(all).map((pair) => `-o${pair.join('=')}`)],
+      answers(port),
+    );
     return { root, port, hostKey: readFileSync(join(root, 'host.pub'), 'utf8').trim() };
   });
 
@@ -45,7 +80,8 @@ export function storages() {
         ...{ desk, root: `s3://${Bucket}`, connection: { endpoint } },
         put: (Key, Body) => client.send(new PutObjectCommand({ Bucket, Key, Body })),
         get: async (Key) => buffer((await client.send(new GetObjectCommand({ Bucket, Key }))).Body),
-        names: async () => (await client.send(new ListObjectsV2Command({ Bucket }))).Contents.map(({ Key }) => Key).sort(),
+        names: async () =>
+          (await client.send(new ListObjectsV2Command({ Bucket }))).Contents.map(({ Key }) => Key).sort(),
       };
     },
 
@@ -62,7 +98,10 @@ export function storages() {
           writeFileSync(join(folder, name), content);
         },
         get: (name) => readFileSync(join(folder, name)),
-        names: () => readdirSync(folder, { recursive: true }).filter((name) => statSync(join(folder, name)).isFile()).sort(),
+        names: () =>
+          readdirSync(folder, { recursive: true })
+            .filter((name) => statSync(join(folder, name)).isFile())
+            .sort(),
       };
     },
   };

@@ -8,6 +8,7 @@ import { BeakerRegular, TableRegular } from '../../parts/icons';
 import { CellLink, Failure, ProblemBars, problemIn } from '../../parts/messages';
 import { Empty, IconButton, Page } from '../../parts/page';
 import { factsOf } from '../step-list/step-facts';
+import { ConnectionTest } from './connection-test';
 import { DebugRun } from './debug-run';
 import { StepFields } from './step-fields';
 import { useDraft, useDraftProblems } from './use-draft';
@@ -120,7 +121,14 @@ function Editor({ view, job, step }: { view: Props; job: JobOutline | undefined;
           submit();
         }}
       >
-        <StepFields jobName={view.job} job={job} draft={change.draft} problems={problems} onChange={setDraft} />
+        <StepFields
+          jobName={view.job}
+          job={job}
+          draft={change.draft}
+          problems={problems}
+          onChange={setDraft}
+          connectionTest={<ConnectionTest key={change.draft.settings.connection} change={change} />}
+        />
       </form>
       {debugged && <DebugRun key={debugged.id} {...debugged} />}
     </Page>

@@ -1,5 +1,5 @@
 import { Accordion, AccordionHeader, AccordionItem, AccordionPanel } from '@fluentui/react-components';
-import { useState } from 'react';
+import { Fragment, type ReactNode, useState } from 'react';
 import type { DraftProblem, JobOutline } from '../../../model/api/replies';
 import type { StepDraft } from '../../../model/edits';
 import { COLUMNS, type ColumnInfo } from '../../../model/sheets/columns';
@@ -13,8 +13,14 @@ import type { Language } from './code-editor';
 import { CodeField } from './code-field';
 import { useVocabulary } from './vocabulary';
 
-const LANGUAGES: Partial<Record<Place, Language>> = { query: 'sql', expression: 'sql', script: 'javascript' };
-const MAIN_SETTINGS = ['from', 'to', 'code', 'var_value'];
+const LANGUAGES: Partial<Record<Place, Language>> = {
+  query: 'sql',
+  expression: 'sql',
+  script: 'javascript',
+  database_script: 'javascript',
+};
+const MAIN_SETTINGS = ['from', 'to', 'subject', 'code', 'var_value'];
+const ON_SEVERAL_LINES = ['code', 'headers', 'body'];
 
 const FLOW_COLUMNS = {
   depends_on: 'Waits for',
@@ -36,10 +42,12 @@ interface Props {
   draft: StepDraft;
   problems: DraftProblem[];
   onChange(draft: StepDraft): void;
+  /** Stands below the setting that names a server. */
+  connectionTest: ReactNode;
 }
 
 /** A step's form, made from its type's declaration. */
-export function StepFields({ jobName, job, draft, problems, onChange }: Props) {
+export function StepFields({ jobName, job, draft, problems, onChange, connectionTest }: Props) {
   const { jobs } = usePane().overview;
   const vocabulary = useVocabulary(jobName, job, draft);
   const variables = useVariables().data ?? [];
@@ -65,7 +73,15 @@ export function StepFields({ jobName, job, draft, problems, onChange }: Props) {
       value: draft.settings[key] ?? '',
       onChange: (text: string) => onChange({ ...draft, settings: { ...draft.settings, [key]: text } }),
     };
-    if (key === 'code')
+    if (key === 'connection')
+      return (
+        <Fragment key={key}>
+          <TextField {...props} />
+          {(props.value !== '' || /^(s3|sftp):/im.test(`${draft.settings.from}\n${draft.settings.to}`)) &&
+            connectionTest}
+        </Fragment>
+      );
+    if (ON_SEVERAL_LINES.includes(key))
       return <CodeField key={key} {...props} language={LANGUAGES[place] ?? 'text'} vocabulary={vocabulary} />;
     if (place === 'rows')
       return (
@@ -104,9 +120,13 @@ export function StepFields({ jobName, job, draft, problems, onChange }: Props) {
       ? variables.flatMap((each) => (each.job === draft.settings.from ? VARIABLE_PREFIX + each.name : []))
       : [];
   const keys = [...new Set([...schemas.keys(), ...overrides, ...Object.keys(draft.settings)])];
+  const isNeeded = (key: string) => {
+    const schema = schemas.get(key);
+    return schema !== undefined && (isRequired(schema) || (key === 'connection' && draft.type === 'sql'));
+  };
   const mainKeys = [
     ...MAIN_SETTINGS.filter((key) => keys.includes(key)),
-    ...keys.filter((key) => !MAIN_SETTINGS.includes(key) && filled.includes(key)),
+    ...keys.filter((key) => !MAIN_SETTINGS.includes(key) && (filled.includes(key) || isNeeded(key))),
   ];
   const otherKeys = keys.filter((key) => !mainKeys.includes(key));
   const columns = Object.keys({
