@@ -1,4 +1,5 @@
 import type { Clock } from '../model/clock';
+import type { Connection } from '../model/connection';
 
 /** What a connector knows of the run that it serves. */
 export interface Site {
@@ -28,15 +29,16 @@ export class Connections {
 
   constructor(readonly site: Site) {}
 
-  /** Lends `work` a session for this `identity`. If `signal` stops the work, it ends only once the server has stopped too. */
+  /** Lends `work` a session for this connection. If `signal` stops the work, it ends only once the server has stopped too. */
   async lend<Lent extends Session, T>(
-    identity: unknown,
+    connection: Connection,
     make: () => Lent,
     signal: AbortSignal,
     work: (session: Lent) => Promise<T>,
   ): Promise<T> {
     signal.throwIfAborted();
-    const key = JSON.stringify(identity);
+    this.site.hide(connection.password);
+    const key = JSON.stringify(connection);
     const used = this.idle.get(key)?.pop() as Lent | undefined;
     const session = used ?? make();
     let closed: Promise<void> | undefined;
@@ -51,7 +53,7 @@ export class Connections {
       return result;
     } catch (error) {
       await close();
-      if (used && !isReady) return await this.lend(identity, make, signal, work);
+      if (used && !isReady) return await this.lend(connection, make, signal, work);
       throw error;
     } finally {
       signal.removeEventListener('abort', close);

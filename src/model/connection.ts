@@ -56,14 +56,15 @@ function notOne(types: readonly ConnectionType[]): Fault {
   return new Fault(`the connection is not one that this step can use. Give ${listOf(forms, 'or')}.`);
 }
 
-/** People paste passwords with @, / or # in them, so the login reaches to the last @ before the query. */
-const URL_PARTS =
-  /^[^:]+:\/\/(?:([^:@/]*)(?::(.*?))?@(?=[^@]*$|[^@/?]*\/[^@?]*\?))?([^/?]*)(?:\/([^?]*))?(?:\?(.*))?$/s;
+const AFTER_LOGIN = /^(\[[^\]]*\](?::\d*)?|[^@:/?]*(?::\d*)?)(?:\/([^@?]*))?(?:\?([\w-]+=.*)?)?$/s;
 
+/** People paste users and passwords with @, / or # in them, so the login ends at the first @ that a whole address follows. */
 function readUrl(url: string): [string, string | undefined][] {
-  // An @ in the user's name, as in an e-mail address, is followed by a colon and a password.
-  const [, user, password, place, database, query] =
-    URL_PARTS.exec(url.replace(/(?<=^[^:]+:\/\/[^:@/]*)@(?=[^:@/]*(:.*)?@)/s, '%40')) ?? [];
+  const rest = url.slice(url.indexOf('//') + 2);
+  const start = [0, ...[...rest.matchAll(/@/g)].map(({ index }) => index + 1)].find((at) => AFTER_LOGIN.test(rest.slice(at)));
+  if (start === undefined) throw new Fault('the connection is not a whole URL. Write it as user:password@host:port/database.');
+  const [, place, database, query] = AFTER_LOGIN.exec(rest.slice(start)) ?? [];
+  const [, user, password] = /^([^:]*)(?::(.*))?@$/s.exec(rest.slice(0, start)) ?? [];
   const [, inBrackets, host = inBrackets, port] =
     /^(?:\[(.*)\]|([^:]*))(?::(.*))?$/.exec(urlDecoded(place ?? '')) ?? [];
   const parts = Object.entries({ user, password, database }).map(([key, text]): [string, string | undefined] => [

@@ -9,6 +9,7 @@ import type { Value } from '../model/value';
 import type { Given, Result } from '../tables/result';
 import type { Table } from '../tables/table';
 import type { Tables } from '../tables/tables';
+import type { SheetRequest } from '../workbook/plan-write';
 import type { Workbooks } from '../workbook/port';
 
 /** What a script may reach. */
@@ -36,7 +37,7 @@ export interface OtherJobs {
 export interface SheetWrite {
   file: LocalFile;
   table: string;
-  to: string;
+  request: SheetRequest;
   rows: Table;
   /** Undefined if it is in the saved file. */
   receipt: number | undefined;

@@ -4,12 +4,14 @@ import type { Tables } from '../tables/tables';
 import { findColumn } from '../tables/values';
 import { about } from './context';
 
+/** A script or an API that gives no rows names no columns either, and one only stands in for them. */
+export const isShapeless = ({ rowCount, columns }: Table): boolean =>
+  rowCount === 0 && columns.length === 1 && columns[0]?.name === 'value';
+
 /** The columns that a write's `key` names, once their values have been found to tell the rows apart. */
 export function keyOf(rows: Table, names: string[] | undefined, tables: Tables): Promise<Column[]> {
   return about('key', async () => {
-    // A result with no rows may not know its columns.
-    const isShapeless = rows.rowCount === 0 && rows.columns.length === 1;
-    const key = isShapeless ? [] : (names ?? []).map((name) => findColumn(rows, name));
+    const key = isShapeless(rows) ? [] : (names ?? []).map((name) => findColumn(rows, name));
     if (key.length > 0) await refuseBadKeys(tables, rows, key);
     return key;
   });

@@ -12,13 +12,13 @@ import { encoded } from '../tables/encode';
 import { csv, jsonArray, jsonLines, parquet } from '../tables/export';
 import type { Table } from '../tables/table';
 import type { Tables } from '../tables/tables';
+import { planWrite } from '../workbook/plan-write';
 import { appended, withoutLosingRows } from './append-file';
 import type { RunStep, StepContext } from './context';
 import { reportDryWrite, type Types } from './dry-write';
 import { formatOf, usualDelimiter } from './file-format';
 import { sparesTarget } from './if-empty';
 import { readFile } from './read-file';
-import { planSheetWrite } from './write-sheet';
 
 type Settings = SettingsOf<'write_file'>;
 
@@ -60,7 +60,9 @@ async function rehearse(bytes: AsyncIterable<Uint8Array>): Promise<void> {
 async function append(file: LocalFile, format: FileFormat, rows: Table, settings: Settings, context: StepContext) {
   const { tables, dryRun, log } = context;
   if (format === 'xlsx')
-    throw new Fault('this version cannot append to a workbook. Append to a CSV or Parquet file.', { setting: 'mode' });
+    throw new Fault('write_file only replaces a workbook. Append with write_sheet, and its setting workbook.', {
+      setting: 'mode',
+    });
   if (settings.if_empty === 'fail')
     await sparesTarget(rows, 'fail', { label: file.label, hasRows: () => true }, context);
   const afresh = (encoding: string | undefined) => content(tables, rows, format, { ...settings, encoding });
@@ -89,7 +91,7 @@ async function replace(file: LocalFile, format: FileFormat, rows: Table, setting
   }
   if (format === 'xlsx') {
     const fill: Parameters<typeof workbooks.change>[1] = async (workbook) =>
-      workbook.apply((await planSheetWrite(workbook, 'Data', rows, tables)).edit, rows, tables);
+      workbook.apply((await planWrite(workbook, { to: 'Data' }, rows, tables)).edit, rows, tables);
     await workbooks.change(file, fill, true);
   } else await save(file, content(tables, rows, format, settings), tables);
   log('info', `wrote ${count(rows.rowCount, 'row')} to ${file.label}.`);

@@ -1,58 +1,51 @@
 import { localFile } from '../files/find';
 import { areaText } from '../model/address';
 import { count } from '../model/problems';
-import type { Table } from '../tables/table';
-import type { Tables } from '../tables/tables';
-import { describeColumns } from '../workbook/columns';
-import { findTarget } from '../workbook/find-target';
-import { hasRows, planWrite } from '../workbook/plan-write';
-import type { Survey, TableEdit, Workbook } from '../workbook/port';
+import { WritePlanner } from '../workbook/plan-write';
 import { about, type RunStep, type StepContext } from './context';
-import { reportDryWrite, type Types } from './dry-write';
+import { reportChanges, reportDryWrite, type Types } from './dry-write';
 import { sparesTarget } from './if-empty';
+import { isShapeless, keyOf } from './key';
 import { readSheet } from './read-sheet';
 
-const BLANK_SHEET: Survey = { runs: new Map(), obstacles: [], attachments: [], isProtected: false };
-
-export async function planSheetWrite(
-  workbook: Workbook,
-  to: string,
-  rows: Table,
-  tables: Tables,
-): Promise<{ edit: TableEdit; survey: Survey }> {
-  const layout = await workbook.layout();
-  const target = findTarget(layout, to);
-  const [columns, survey] = await Promise.all([
-    describeColumns(tables, rows),
-    target.isNewSheet ? BLANK_SHEET : workbook.survey(target.sheet, tables.signal),
-  ]);
-  return { edit: planWrite(target, layout, survey, columns, rows.rowCount), survey };
-}
-
-export const writeSheet: RunStep<'write_sheet'> = async ({ from, to, workbook: path, if_empty }, context) => {
-  const { tables, workbooks, folder, log } = context;
-  const rows = await context.result(from);
+export const writeSheet: RunStep<'write_sheet'> = async (settings, context) => {
+  const { to, workbook: path, mode = 'replace', if_empty: ifEmpty } = settings;
+  const { tables, workbooks, folder, dryRun, log } = context;
+  const rows = await context.result(settings.from);
+  const request = { to, mode, key: (await keyOf(rows, settings.key, tables)).map(({ name }) => name) };
   const file = path === undefined ? workbooks.own : await about('workbook', () => localFile(path, folder));
   await workbooks.change(file, async (workbook) => {
-    const { edit, survey } = await planSheetWrite(workbook, to, rows, tables);
-    const target = {
-      label: `the table ${edit.name}`,
-      hasRows: () => edit.before !== undefined && hasRows(edit.before, survey),
-    };
-    if (await sparesTarget(rows, if_empty, target, context)) return;
-    if (context.dryRun) {
+    const planner = await WritePlanner.of(workbook, request, rows, tables);
+    const { table, hasRows } = planner;
+    const label = `the table ${planner.target.name}`;
+    if (
+      (mode === 'replace' || ifEmpty === 'fail') &&
+      (await sparesTarget(rows, ifEmpty, { label, hasRows: () => hasRows }, context))
+    )
+      return;
+    const addsNothing = mode !== 'replace' && rows.rowCount === 0 && (table !== undefined || isShapeless(rows));
+    const planned = addsNothing ? undefined : await planner.plan();
+    const changes = planned ? planned.changes : { add: 0, change: 0, remove: 0 };
+    if (dryRun && changes) return reportChanges(label, changes, context);
+    if (!planned || (changes?.add === 0 && changes.change === 0))
+      return log('info', `${label} has nothing to add or change.`);
+    const { edit } = planned;
+    if (dryRun) {
       const read = (quiet: StepContext, types: Types) =>
-        readSheet({ workbook: path, from: edit.name, types, total_row: 'keep' }, quiet);
+        readSheet({ workbook: path, from: edit.name, types, total_row: table?.hasTotals ? 'drop' : 'keep' }, quiet);
       return reportDryWrite(
-        target.label,
+        label,
         rows,
-        target.hasRows() ? { read, isSheet: true, keepsOtherColumns: true } : undefined,
+        hasRows ? { read, isSheet: true, keepsOtherColumns: true } : undefined,
         context,
       );
     }
-    const receipt = await workbook.apply(edit, rows, tables);
-    await context.wroteSheet({ file, table: edit.name, to, rows, receipt });
-    log('info', `wrote ${count(rows.rowCount, 'row')} to ${edit.sheet}!${areaText(edit.area)} in ${file.label}.`);
+    const receipt = await workbook.apply(edit, planned.rows, tables, mode === 'append' ? context : undefined);
+    await context.wroteSheet({ file, table: edit.name, request, rows, receipt });
+    const what = changes
+      ? `added ${count(changes.add, 'row')}${mode === 'upsert' ? ` and changed ${changes.change}` : ''} in`
+      : `wrote ${count(rows.rowCount, 'row')} to`;
+    log('info', `${what} ${edit.sheet}!${areaText(edit.area)} in ${file.label}.`);
   });
   context.files.wrote(file);
   return rows;

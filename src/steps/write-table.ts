@@ -8,7 +8,7 @@ import { count } from '../model/problems';
 import type { RunStep } from './context';
 import { reportChanges } from './dry-write';
 import { sparesTarget } from './if-empty';
-import { keyOf } from './key';
+import { isShapeless, keyOf } from './key';
 
 export const writeTable: RunStep<'write_table'> = async (settings, context) => {
   const { to, connection, mode, if_empty: ifEmpty, new_columns: newColumns = 'add' } = settings;
@@ -28,14 +28,14 @@ export const writeTable: RunStep<'write_table'> = async (settings, context) => {
       target.columns.length > 0 && (await session.values(`SELECT 1 FROM ${target.sql} LIMIT 1`)).length > 0;
     const isSpared =
       (mode === 'replace' || ifEmpty === 'fail') && (await sparesTarget(rows, ifEmpty, { label, hasRows }, context));
-    if (isSpared) return session.commit();
+    if (isSpared || (isShapeless(rows) && target.columns.length === 0)) return session.commit();
     const load = new TableLoad(session, target, { label, rows, shapes, mode, key, newColumns }, context);
     if (dryRun) {
       reportChanges(label, await load.count(), context);
       return session.commit();
     }
     const { add, change, remove } = await load.apply();
-    await (mode === 'append' ? irrevocably(() => decisive(session.commit())) : session.commit());
+    await irrevocably(() => decisive(session.commit()));
     load.logNewColumns('got');
     const more = {
       append: '',

@@ -1,5 +1,6 @@
 import { revive, serialize } from '../model/value';
 import type { FileRows } from '../tables/result';
+import type { SheetRequest } from '../workbook/plan-write';
 import type { Presence } from './presence';
 import { OF_JOB, ofJob, type Scope } from './scope';
 import type { Sqlite } from './sqlite';
@@ -37,8 +38,7 @@ export interface PaneWrite {
   table: string;
   /** What the table carries for as long as it has this write. */
   receipt: number;
-  /** The step's setting. */
-  to: string;
+  request: SheetRequest;
   /** Kept if the job would not write them again. Their path is relative to the folder of results. */
   rows: FileRows | undefined;
 }
@@ -46,11 +46,11 @@ export interface PaneWrite {
 export class PaneWrites {
   constructor(private readonly scope: Scope) {}
 
-  /** A write makes earlier ones to its table needless, unless it may itself be lost without its rows. */
+  /** A replacing write makes earlier ones to its table needless, unless it may itself be lost without its rows. */
   note(write: Omit<PaneWrite, 'id'>): void {
     const { sqlite } = this.scope;
     sqlite.durably(() => {
-      this.supersede(write.path, write.table, write.rows === undefined);
+      if (write.request.mode === 'replace') this.supersede(write.path, write.table, write.rows === undefined);
       sqlite.put('pane_writes', { run: write.run, path: write.path, table_name: write.table, write: serialize(write) });
     });
   }

@@ -1,8 +1,9 @@
 import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir, totalmem } from 'node:os';
+import { availableParallelism, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import pLimit from 'p-limit';
+import { messageOf } from '../model/problems';
 import { sqlString } from '../model/tokens/sql-renderer';
 import { Tables } from './tables';
 
@@ -10,7 +11,16 @@ import { Tables } from './tables';
 const MOST_QUERIES = Math.max(2, (Number(process.env.UV_THREADPOOL_SIZE) || 4) - 1);
 const inPool = pLimit(MOST_QUERIES);
 
-const memoryLimit = (): number => Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY) / 2;
+/**
+ * In MiB. What does not fit goes to disk, which costs little for rows that only pass through, and more for a join or
+ * a sort. A run gets the last only when something that cannot go to disk has run out of room.
+ */
+function memoryLimits(): { lean: number; roomy: number; most: number } {
+  const most = Math.floor(Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY) / 2 ** 21);
+  return { lean: Math.min(most, 220), roomy: Math.min(most, 300 * availableParallelism()), most };
+}
+
+const isOutOfMemory = (error: unknown): boolean => messageOf(error).startsWith('Out of Memory Error');
 
 /** One run's DuckDB, and a private folder for what does not fit in memory. Both are made when they are first needed. */
 export class Database {
@@ -21,6 +31,8 @@ export class Database {
   private starting: Promise<DuckDBInstance> | undefined;
   private instance: DuckDBInstance | undefined;
   private folder: string | undefined;
+  private readonly limits = memoryLimits();
+  private readonly memory = { wanted: this.limits.lean, asked: this.limits.lean, set: Promise.resolve() };
 
   constructor(
     private readonly zone: string,
@@ -36,7 +48,7 @@ export class Database {
     const instance = await DuckDBInstance.create(':memory:', {
       autoinstall_known_extensions: 'false',
       autoload_known_extensions: 'false',
-      memory_limit: `${Math.floor(memoryLimit() / 2 ** 20)}MiB`,
+      memory_limit: `${this.limits.lean}MiB`,
       temp_directory: join(this.scratch, 'spill'),
       max_temp_directory_size: '200GiB',
     });
@@ -60,6 +72,11 @@ export class Database {
     return join(this.scratch, String(++this.names));
   }
 
+  makeRoom(): void {
+    this.memory.wanted = Math.max(this.memory.wanted, this.limits.roomy);
+  }
+
+  /** `work` may be run twice, so a failure of it must leave nothing behind. */
   withConnection<T>(signal: AbortSignal, work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
     return this.inTurn(() =>
       inPool(async () => {
@@ -74,7 +91,7 @@ export class Database {
         try {
           signal.throwIfAborted();
           signal.addEventListener('abort', interrupt, { once: true });
-          return await work(connection);
+          return await this.withRoom(connection, work);
         } finally {
           signal.removeEventListener('abort', interrupt);
           clearInterval(repeating);
@@ -83,6 +100,30 @@ export class Database {
         }
       }),
     );
+  }
+
+  private async withRoom<T>(
+    connection: DuckDBConnection,
+    work: (connection: DuckDBConnection) => Promise<T>,
+  ): Promise<T> {
+    const { memory, limits } = this;
+    const { wanted } = memory;
+    // One after another, so that a lower limit never follows a higher.
+    if (memory.asked < wanted) memory.set = memory.set.then(() => this.setLimit(wanted));
+    memory.asked = wanted;
+    await memory.set;
+    try {
+      return await work(connection);
+    } catch (error) {
+      if (!isOutOfMemory(error) || wanted === limits.most) throw error;
+      memory.wanted = limits.most;
+      return this.withRoom(connection, work);
+    }
+  }
+
+  private async setLimit(mebibytes: number): Promise<void> {
+    const connection = await (this.instance as DuckDBInstance).connect();
+    await connection.run(`SET GLOBAL memory_limit = '${mebibytes}MiB'`).finally(() => connection.closeSync());
   }
 
   close(): void {

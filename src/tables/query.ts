@@ -66,6 +66,7 @@ function explainMissingColumns(error: unknown): never {
 
 /** Runs a query that the user wrote. */
 export async function runQuery(tables: Tables, query: string, stem?: string): Promise<Table> {
+  tables.makeRoom();
   const table = await tables.create(query, stem).catch(explainMissingColumns);
   await refuseHiddenRounding(tables, query);
   await narrow(tables, table);

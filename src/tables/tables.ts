@@ -34,6 +34,11 @@ export class Tables {
     if (drops.length > 0) await this.run(drops.join(';'));
   }
 
+  /** Lets the run use more memory from now on, for work that does more than pass rows through. */
+  makeRoom(): void {
+    this.database.makeRoom();
+  }
+
   newName(stem = 'rows'): string {
     const name = this.database.uniqueName(stem);
     this.made.names.push(name);

@@ -1,6 +1,7 @@
-import { type Area, columnLetters, overlaps, parseArea } from '../model/address';
+import { type Area, columnLetters, contains, overlaps, parseArea } from '../model/address';
 import { changeAreas } from './formula-syntax';
-import { sameName, type TableEdit } from './port';
+import type { PlacedFormula } from './lost-columns';
+import { sameName, type TableEdit, withTotals } from './port';
 
 /**
  * Where a reference stands. In a `range`, such as a chart's, a lone cell can be all the rows of a one-row table.
@@ -31,28 +32,31 @@ function spansRows(text: string, area: Area, table: Area, use: Use): boolean {
 export function followArea(text: string, edit: TableEdit, use: Use): string {
   const area = parseArea(text);
   const table = edit.before?.area;
-  if (!table || !area || !pointsInto(area, table)) return text;
-  const isSpan = spansRows(text, area, table, use);
+  if (!table || !area || !pointsInto(area, withTotals(table, edit))) return text;
+  const endsInTotals = Boolean(edit.before?.hasTotals) && area.bottom === table.bottom + 1;
+  const isInTotals = endsInTotals && area.top === area.bottom;
+  const isSpan = endsInTotals ? area.top <= table.top + 1 : spansRows(text, area, table, use);
   const isWholeWidth = area.left === table.left && area.right === table.right && area.left < area.right;
   const [left, right] =
     isWholeWidth && (isSpan || area.bottom === table.top)
       ? [edit.area.left, edit.area.right]
       : (movedColumns(area, edit) ?? [area.left, area.right]);
-  const bottom = isSpan ? edit.area.bottom : area.bottom;
+  const bottom = isSpan || isInTotals ? edit.area.bottom + Number(endsInTotals) : area.bottom;
+  const top = isInTotals ? bottom : area.top;
   if (left === area.left && right === area.right && bottom === area.bottom) return text;
   const [first = '', last = first] = text.split(':');
   const corner = (like: string, row: number, column: number) =>
     like.replace(/[A-Za-z]+/, columnLetters(column)).replace(/\d+/, String(row));
   return isSpan || text.includes(':')
-    ? `${corner(first, area.top, left)}:${corner(last, bottom, right)}`
-    : corner(first, area.top, left);
+    ? `${corner(first, top, left)}:${corner(last, bottom, right)}`
+    : corner(first, top, left);
 }
 
 /** The names of the columns that an A1 reference points at, if it cannot follow them. */
 export function unfollowable(text: string, edit: TableEdit): string[] {
   const area = parseArea(text);
   const { before } = edit;
-  if (!before || !area || !pointsInto(area, before.area) || movedColumns(area, edit)) return [];
+  if (!before || !area || !pointsInto(area, withTotals(before.area, edit)) || movedColumns(area, edit)) return [];
   return before.columns.slice(area.left - before.area.left, area.right - before.area.left + 1);
 }
 
@@ -65,3 +69,18 @@ export const followFormula = (formula: string, sheet: string | undefined, edit: 
 /** Whether any of the table's columns is dropped or stands elsewhere after the edit. */
 export const movesColumns = ({ before, columns }: TableEdit): boolean =>
   before?.columns.some((_, at) => columns[at]?.was !== before.area.left + at) ?? false;
+
+/** Whether the edit clears a cell of the old table, or fills it anew. */
+export function replacedCells(edit: TableEdit): (row: number, column: number) => boolean {
+  const { before, amendment, columns } = edit;
+  const filled = new Set(amendment?.rows);
+  return (row, column) => {
+    if (!before || !contains(withTotals(before.area, edit), row, column)) return false;
+    if (!amendment || row > before.area.bottom) return true;
+    return filled.has(row) && (row >= amendment.firstNew || columns[column - before.area.left]?.values !== undefined);
+  };
+}
+
+/** For the formula of a cell that stays where it is. */
+export const followInCell = ({ text, sheet, row, column }: PlacedFormula, edit: TableEdit): string =>
+  followFormula(text, sheet, edit, sheet === edit.sheet && contains(edit.area, row, column) ? 'filled' : 'formula');

@@ -2,7 +2,7 @@ import { cellName, contains } from '../model/address';
 import { Fault, listOf } from '../model/problems';
 import { unfollowable } from './follow';
 import { columnsIn, mentions, tableMeant } from './formula-syntax';
-import { type Layout, sameName, type TableEdit } from './port';
+import { type Layout, sameName, type TableEdit, withTotals } from './port';
 
 export interface PlacedFormula {
   sheet: string;
@@ -51,8 +51,10 @@ export function checkFormulasAndNames(edit: TableEdit, formulas: PlacedFormula[]
   }
   for (const formula of formulas) {
     const { sheet, row, column } = formula;
-    if (sheet !== edit.sheet || !contains(table.area, row, column))
-      checkFormula(cellName(sheet, row, column), formula, edit, layout);
+    const kept = edit.columns.find(({ was }) => was === column);
+    const isGoing =
+      contains(withTotals(table.area, edit), row, column) && !(row > table.area.bottom ? kept : kept?.isCarried);
+    if (sheet !== edit.sheet || !isGoing) checkFormula(cellName(sheet, row, column), formula, edit, layout);
   }
   // Excel's own names, such as the print area, give no value.
   for (const { name, formula } of layout.names.filter((each) => !each.name.startsWith('_xlnm.')))

@@ -1,129 +1,161 @@
-import { type Area, areaText, cellName, contains, MAX_COLUMNS, MAX_ROWS, overlaps } from '../model/address';
-import { count, Fault } from '../model/problems';
-import type { SheetColumn } from './columns';
-import type { Target } from './find-target';
-import type { EditColumn, Layout, Run, Survey, TableEdit, TableInfo } from './port';
+import { cellName, overlaps } from '../model/address';
+import type { Changes } from '../model/events';
+import { Fault } from '../model/problems';
+import type { WriteMode } from '../model/step-types/shared-settings';
+import { pickRows } from '../tables/pick';
+import type { Table } from '../tables/table';
+import type { Tables } from '../tables/tables';
+import { arrangeToAmend, arrangeToReplace, fromFirstRow } from './arrange-columns';
+import { describeColumns, type SheetColumn } from './columns';
+import { findTarget, type Target } from './find-target';
+import { matchRows } from './match-rows';
+import {
+  type EditColumn,
+  type Layout,
+  type Survey,
+  sameName,
+  type TableEdit,
+  type TableInfo,
+  type WritableWorkbook,
+} from './port';
+import { bodyOf, lastFilledRow, refuseUnwritable, runsIn, sizedEdit } from './table-room';
 
-const runsIn = (survey: Survey, column: number, top: number, bottom: number): Run[] =>
-  (survey.runs.get(column) ?? []).filter((run) => run.bottom >= top && run.top <= bottom);
+const BLANK_SHEET: Survey = { runs: new Map(), obstacles: [], attachments: [], isProtected: false };
 
-/** Whether a table holds any typed or written value. */
-export function hasRows({ area }: TableInfo, survey: Survey): boolean {
-  const columns = [...survey.runs.keys()].filter((column) => column >= area.left && column <= area.right);
-  return columns.some((column) => runsIn(survey, column, area.top + 1, area.bottom).some((run) => !run.formula));
+/** What a write_sheet step asks for. */
+export interface SheetRequest {
+  to: string;
+  mode?: WriteMode;
+  key?: string[];
 }
 
-function refuseUnsupported({ name, hasHeader, hasTotals, isQuery }: TableInfo): void {
-  if (isQuery)
-    throw new Fault(
-      `Power Query or a connection fills the table ${name}. Write to a new sheet, or unlink the table first.`,
-    );
-  if (!hasHeader) throw new Fault(`the table ${name} hides its header row. Show it, under Table Design.`);
-  if (hasTotals)
-    throw new Fault(
-      `the table ${name} has a Total Row, which this version cannot move. Switch it off, and put the sum above the table.`,
-    );
-}
-
-function refuseAttachments({ sheet, area }: TableInfo, survey: Survey): void {
-  const rows = { ...area, top: area.top + 1 };
-  const found = survey.attachments.find((each) => overlaps(each.area, rows));
-  if (!found) return;
-  const cell = cellName(sheet, Math.max(found.area.top, rows.top), Math.max(found.area.left, rows.left));
-  throw new Fault(
-    `${cell} has ${found.what}, which would end up on another row's value. Move it out of the table's rows.`,
-  );
-}
-
-/** A column that no step wrote. One formula fills all new rows; anything else would land beside the wrong row. */
-function usersColumn(table: TableInfo, name: string, was: number, survey: Survey): EditColumn {
-  const { top, bottom } = table.area;
-  const runs = runsIn(survey, was, top + 1, bottom);
-  const stray = runs.find((run, index) => index > 0 || !run.formula || run.top !== top + 1);
-  if (!stray) return { name, was, formula: runs[0]?.formula ?? table.formulas[was - table.area.left] };
-  throw new Fault(
-    `${cellName(table.sheet, Math.max(stray.top, top + 1), was)} holds ${stray.formula ? 'a formula of its own' : 'a value'} in the column "${name}", ` +
-      'which is not in the result. New rows would part it from its row: move that column out of the table, or add it to the result.',
-  );
-}
-
-/** The step's columns take the places that its columns had, in the result's order. The user's stay where they are. */
-function arrange(table: TableInfo | undefined, result: SheetColumn[], survey: Survey): EditColumn[] {
-  const before = table?.columns ?? [];
-  const positions = new Map(before.map((name, index) => [name.toLowerCase(), index]));
-  const inResult = new Set(result.map(({ name }) => name.toLowerCase()));
-  const pending = result.map((values): EditColumn => {
-    const index = positions.get(values.name.toLowerCase());
-    return { name: values.name, was: table && index !== undefined ? table.area.left + index : undefined, values };
-  });
-  const placed = before.flatMap((name, index) => {
-    const isSteps = table?.written.has(name.toLowerCase()) || inResult.has(name.toLowerCase());
-    return isSteps || !table ? pending.splice(0, 1) : [usersColumn(table, name, table.area.left + index, survey)];
-  });
-  return [...placed, ...pending];
-}
-
-function firstInTheWay(
-  area: Area,
-  before: Area | undefined,
-  survey: Survey,
-): { row: number; column: number } | undefined {
-  const found = [...survey.runs.keys()]
-    .filter((column) => column >= area.left && column <= area.right)
-    .flatMap((column) => {
-      const top = before && contains(before, area.top, column) ? before.bottom + 1 : area.top;
-      const [run] = top <= area.bottom ? runsIn(survey, column, top, area.bottom) : [];
-      return run ? [{ row: Math.max(run.top, top), column }] : [];
-    });
-  return found.sort((a, b) => a.row - b.row || a.column - b.column)[0];
-}
-
-function checkRoom({ sheet, table }: Target, area: Area, layout: Layout, survey: Survey): void {
-  const needs = `The table needs ${areaText(area)}`;
-  const tables = layout.tables.filter((other) => other.sheet === sheet && other.name !== table?.name);
-  const obstacles = [
-    ...tables.map((other) => ({ area: other.area, what: `the table ${other.name}` })),
-    ...survey.obstacles,
-  ];
-  const obstacle = obstacles.find(
-    (other) => overlaps(other.area, area) && !(table && overlaps(other.area, table.area)),
-  );
-  if (obstacle) {
-    throw new Fault(
-      `${cellName(sheet, obstacle.area.top, obstacle.area.left)} (${obstacle.what}) is in the way. ${needs}: move one of them.`,
-    );
-  }
-  const cell = firstInTheWay(area, table?.area, survey);
-  if (cell) {
-    const orAdopt = table ? '' : ' To have these very cells refreshed, make them a table first (Ctrl+T).';
-    throw new Fault(
-      `${cellName(sheet, cell.row, cell.column)} is not empty, and would be overwritten. ${needs}: clear that, or write elsewhere.${orAdopt}`,
-    );
-  }
+export interface PlannedEdit {
+  edit: TableEdit;
+  /** The rows to apply it with. An amendment has only those that it fills, in its order. */
+  rows: Table;
+  /** Of an amendment. */
+  changes?: Changes;
 }
 
 /** Turns a write into an edit, or refuses it because something of the user's would be lost. */
-export function planWrite(
-  target: Target,
-  layout: Layout,
-  survey: Survey,
-  result: SheetColumn[],
-  rowCount: number,
-): TableEdit {
-  const { sheet, table, top, left } = target;
-  if (survey.isProtected) throw new Fault(`the sheet ${sheet} is protected. Unprotect it, or write to another.`);
-  if (table) {
-    refuseUnsupported(table);
-    refuseAttachments(table, survey);
+export class WritePlanner {
+  /** Without its Total Row. */
+  readonly table: TableInfo | undefined;
+
+  private constructor(
+    private readonly workbook: WritableWorkbook,
+    private readonly request: SheetRequest,
+    readonly target: Target,
+    private readonly found: { layout: Layout; survey: Survey; result: SheetColumn[] },
+    private readonly rows: Table,
+    private readonly tables: Tables,
+  ) {
+    this.table = target.table && bodyOf(target.table);
   }
-  const columns = arrange(table, result, survey);
-  const area = { top, left, bottom: top + Math.max(rowCount, 1), right: left + columns.length - 1 };
-  if (area.bottom > MAX_ROWS || area.right > MAX_COLUMNS) {
-    const size = `${count(rowCount, 'row')} of ${count(columns.length, 'column')}`;
-    throw new Fault(
-      `${size} do not fit on the sheet from ${cellName(sheet, top, left)}. Start further up and left, or write a file.`,
-    );
+
+  static async of(
+    workbook: WritableWorkbook,
+    request: SheetRequest,
+    rows: Table,
+    tables: Tables,
+  ): Promise<WritePlanner> {
+    const layout = await workbook.layout();
+    const target = findTarget(layout, request.to);
+    const [result, survey] = await Promise.all([
+      describeColumns(tables, rows),
+      target.isNewSheet ? BLANK_SHEET : workbook.survey(target.sheet, tables.signal),
+    ]);
+    refuseUnwritable(target, survey);
+    return new WritePlanner(workbook, request, target, { layout, survey, result }, rows, tables);
   }
-  checkRoom(target, area, layout, survey);
-  return { sheet, isNewSheet: target.isNewSheet, name: target.name, before: table, area, columns };
+
+  get hasRows(): boolean {
+    return this.table !== undefined && lastFilledRow(this.table, this.found.survey) > this.table.area.top;
+  }
+
+  plan(): Promise<PlannedEdit> {
+    const { table, request } = this;
+    return table && request.mode && request.mode !== 'replace' ? this.amend(table) : this.replace();
+  }
+
+  private sized(columns: EditColumn[], rowCount: number): TableEdit {
+    return sizedEdit(this.target, this.found.layout, this.found.survey, columns, rowCount);
+  }
+
+  private async match(table: TableInfo, columns: EditColumn[], comparesValues: boolean) {
+    const { workbook, request, rows, tables } = this;
+    const given = columns.filter(({ values }) => values);
+    const key = (request.key ?? []).flatMap((name) => given.filter((column) => sameName(column.name, name)));
+    const lacked = this.hasRows && key.find(({ was }) => was === undefined);
+    if (lacked)
+      throw new Fault(`the table ${table.name} has no column "${lacked.name}" to be its key. Name one that it has.`, {
+        setting: 'key',
+      });
+    const cells = await workbook.stored(table.sheet, { ...table.area, top: table.area.top + 1 }, tables.signal);
+    return matchRows(cells, key, comparesValues ? given.filter((column) => !key.includes(column)) : [], rows, tables);
+  }
+
+  private async amend(table: TableInfo): Promise<PlannedEdit> {
+    const { rows, tables, found } = this;
+    const columns = arrangeToAmend(table, found.result, found.survey);
+    const matches = this.request.mode === 'upsert' ? await this.match(table, columns, true) : undefined;
+    const rowOf = (index: number) => matches?.rows[index] ?? 0;
+    const all = Array.from({ length: rows.rowCount }, (_, index) => index);
+    const changed = all.filter((index) => matches?.differs[index]).sort((a, b) => rowOf(a) - rowOf(b));
+    const added = all.filter((index) => rowOf(index) === 0);
+    const firstNew = lastFilledRow(table, found.survey) + 1;
+    const amendment = { firstNew, rows: [...changed.map(rowOf), ...added.map((_, index) => firstNew + index)] };
+    const bottom = Math.max(table.area.bottom, firstNew + added.length - 1);
+    return {
+      edit: { ...this.sized(columns, bottom - table.area.top), amendment },
+      rows: await pickRows(tables, rows, [...changed, ...added], amendment.rows),
+      changes: { add: added.length, change: changed.length, remove: 0 },
+    };
+  }
+
+  private async replace(): Promise<PlannedEdit> {
+    const { table, rows, found } = this;
+    const columns = arrangeToReplace(table, found.result, found.survey);
+    if (!table) return { edit: this.sized(columns, rows.rowCount), rows };
+    const body = { ...table.area, top: table.area.top + 1 };
+    const attached = found.survey.attachments.filter(({ area }) => overlaps(area, body));
+    const needsOrigins =
+      this.request.key?.length && (attached.length > 0 || columns.some(({ isCarried }) => isCarried));
+    const origins = needsOrigins ? (await this.match(table, columns, false)).rows : undefined;
+    for (const { area, what } of attached) {
+      const [row, column] = [Math.max(area.top, body.top), Math.max(area.left, body.left)];
+      if (area.bottom === row && origins?.[row - body.top] === row && columns[column - body.left]?.was === column)
+        continue;
+      throw new Fault(
+        `${cellName(table.sheet, row, column)} has ${what}, which would end up on another row's value. Move it out of the table's rows, or use mode: upsert, which moves no row.`,
+      );
+    }
+    for (const column of columns.filter(({ isCarried }) => isCarried)) this.refuseOrphans(table, column, origins);
+    return { edit: { ...this.sized(columns, rows.rowCount), origins }, rows };
+  }
+
+  /** What is typed in a column of the user's must have a row to go to. */
+  private refuseOrphans(
+    table: TableInfo,
+    { name, was = 0, formula }: EditColumn,
+    origins: Int32Array | undefined,
+  ): void {
+    const { top, bottom } = table.area;
+    const going = new Set(origins);
+    const runs = runsIn(this.found.survey, was, top + 1, bottom);
+    for (const run of runs.filter((each) => !formula || fromFirstRow(each, table)?.text !== formula.text)) {
+      for (let row = Math.max(run.top, top + 1); row <= Math.min(run.bottom, bottom); row++) {
+        if (going.has(row)) continue;
+        const holds = `${cellName(table.sheet, row, was)} holds ${run.formula ? 'a formula of its own' : 'a value'} in the column "${name}"`;
+        throw new Fault(
+          origins
+            ? `${holds}, and the result no longer has that row's key. Clear the cell to let the row go, or use mode: upsert, which keeps it.`
+            : `${holds}, which is not in the result. New rows would part it from its row: set key to the columns that tell the rows apart, and it will follow.`,
+        );
+      }
+    }
+  }
 }
+
+export const planWrite = async (...given: Parameters<typeof WritePlanner.of>): Promise<PlannedEdit> =>
+  (await WritePlanner.of(...given)).plan();

@@ -1,5 +1,6 @@
 import type { LocalFile } from '../files/find';
 import type { Hold } from '../files/held';
+import type { Landing } from '../files/landing';
 import type { Area } from '../model/address';
 import type { Cells } from '../tables/cells';
 import type { Table } from '../tables/table';
@@ -70,6 +71,16 @@ export interface EditColumn {
   /** The result's column, or the user's formula for the first row; neither for a blank column of the user's. */
   values?: SheetColumn;
   formula?: Run['formula'];
+  /** It is the user's, and has typed values, which go wherever their rows do. */
+  isCarried?: boolean;
+}
+
+/** A write that leaves the table's rows where they are, and all cells as they are but those that it fills. */
+export interface Amendment {
+  /** The sheet's row for each of the given rows, ascending. */
+  rows: number[];
+  /** Rows from here on are new. In those above, only the result's columns are filled. */
+  firstNew: number;
 }
 
 /** All that a write does to a workbook. It has been checked: applying it loses nothing. */
@@ -77,10 +88,14 @@ export interface TableEdit {
   sheet: string;
   isNewSheet: boolean;
   name: string;
+  /** Its area is without the Total Row, which lies just below it before the edit and after. */
   before: TableInfo | undefined;
   /** The header and the rows; an empty table keeps one blank row, as Excel demands. */
   area: Area;
   columns: EditColumn[];
+  amendment?: Amendment;
+  /** Where columns are carried: for each new row, the sheet's row that had its key, or 0. */
+  origins?: Int32Array;
 }
 
 /** A workbook at one moment, whether in a file or open in Excel. */
@@ -91,9 +106,17 @@ export interface Workbook {
   survey(sheet: string, signal: AbortSignal): Promise<Survey>;
 }
 
+/** How a write that must not happen twice is noted: as a file's rename, or else as a whole. */
+export interface Once {
+  aboutToLand(landing: Landing): Promise<void>;
+  irrevocably<T>(work: () => Promise<T>): Promise<T>;
+}
+
 export interface WritableWorkbook extends Workbook {
+  /** As `read`, but a formula gives whatever it holds now. */
+  stored(sheet: string, area: Area, signal: AbortSignal): Promise<Cells>;
   /** Gives the write's receipt if it went into Excel, where the user has yet to save it. */
-  apply(edit: TableEdit, rows: Table, tables: Tables): Promise<number | undefined>;
+  apply(edit: TableEdit, rows: Table, tables: Tables, once?: Once): Promise<number | undefined>;
 }
 
 /** The workbooks that a run can reach. */
@@ -113,3 +136,7 @@ export interface Workbooks {
 }
 
 export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
+
+/** An area of the edit's table, with the Total Row below it if there is one. */
+export const withTotals = (area: Area, { before }: Pick<TableEdit, 'before'>): Area =>
+  before?.hasTotals ? { ...area, bottom: area.bottom + 1 } : area;

@@ -1,7 +1,7 @@
 import { type Area, cellName, overlaps } from '../model/address';
 import { Fault } from '../model/problems';
 import { decodeEscapes, encodeEscapes } from './escapes';
-import { type DefinedName, type Layout, sameName } from './port';
+import { type DefinedName, type Layout, sameName, type TableEdit } from './port';
 
 /**
  * Which of a table's columns a step wrote is kept in the workbook, so that it holds on any machine: a hidden
@@ -48,9 +48,32 @@ export function refuseUnfinished({ tables }: Layout, sheet: string, area: Area):
     );
 }
 
-/** Takes that entry's place once the rows are in, so that it shows later whether the user has saved them. */
-export const receiptEntry = (receipt: number) => ({ name: UNFINISHED.name, format: String(receipt) });
+/** So many fit in a text. */
+const MOST_RECEIPTS = 15;
 
-/** The table has the write with this receipt, or a later one. */
-export const hasReceipt = ({ names }: Layout, { table, receipt }: { table: string; receipt: number }): boolean =>
-  Number(readWritten(names, table).get(UNFINISHED.name)) >= receipt;
+const receiptsIn = (written: Map<string, string> | undefined): number[] =>
+  (written?.get(UNFINISHED.name)?.match(/\d+/g) ?? []).map(Number);
+
+/**
+ * What the table's name is to list after the edit. Receipts take the nameless entry's place, so that it shows later
+ * whether the user has saved a write that went into Excel. The first stands for all up to it, as a replace does.
+ */
+export function writtenAfter(
+  { before, columns, amendment }: TableEdit,
+  receipt?: number,
+): { name: string; format: string }[] {
+  const earlier = amendment ? before?.written : undefined;
+  const written = columns.flatMap(({ name, values }) => {
+    const format = earlier?.get(name.toLowerCase()) ?? values?.format;
+    return format === undefined ? [] : { name, format };
+  });
+  const [floor = 0, ...later] = receiptsIn(earlier);
+  const receipts = [...(amendment ? [floor, ...later] : []), ...(receipt ? [receipt] : [])].slice(-MOST_RECEIPTS);
+  return receipts.some(Boolean) ? [{ name: UNFINISHED.name, format: receipts.join(' ') }, ...written] : written;
+}
+
+/** The table has the write with this receipt, or one that has made it needless. */
+export function hasReceipt({ names }: Layout, { table, receipt }: { table: string; receipt: number }): boolean {
+  const [floor = 0, ...later] = receiptsIn(readWritten(names, table));
+  return receipt <= floor || later.includes(receipt);
+}

@@ -63,6 +63,10 @@ export class FileWorkbook implements Workbook {
     });
   }
 
+  stored(sheet: string, area: Area, signal: AbortSignal): Promise<Cells> {
+    return explainingDamage(this.label, async () => (await readCells(this.index, sheet, area, signal)).cells);
+  }
+
   async survey(sheet: string, signal: AbortSignal): Promise<FileSurvey> {
     const survey =
       this.surveys.get(sheet) ?? (await explainingDamage(this.label, () => surveySheet(this.index, sheet, signal)));

@@ -4,12 +4,13 @@ import { buffer } from 'node:stream/consumers';
 import { unlessMissing, withFile } from '../files/errors';
 import { existingFile, isSameFile, type LocalFile, realPathOf } from '../files/find';
 import { FileHeld, type Hold, heldByOffice } from '../files/held';
+import { versionOf } from '../files/landing';
 import { isGzipped, readBytes } from '../files/read';
 import { type Content, replaceFile } from '../files/replace';
 import type { SheetEdit } from '../model/edits';
 import { Fault } from '../model/problems';
 import type { Grid } from '../model/sheets/grid';
-import type { Workbooks, WritableWorkbook } from '../workbook/port';
+import type { Once, Workbooks, WritableWorkbook } from '../workbook/port';
 import { FileWorkbook } from './file-workbook';
 import { emptyWorkbook, explainingDamage } from './package/open';
 
@@ -89,10 +90,11 @@ export class FileWorkbooks implements Workbooks {
       return work({
         layout: () => workbook.layout(),
         read: (sheet, area, signal) => workbook.read(sheet, area, signal),
+        stored: (sheet, area, signal) => workbook.stored(sheet, area, signal),
         survey: (sheet, signal) => workbook.survey(sheet, signal),
-        apply: async (edit, rows, tables) => {
+        apply: async (edit, rows, tables, once) => {
           // The version to go back to is the one from before this run's first write.
-          await save(() => workbook.edited(edit, rows, tables), !this.kept.has(path), tables.signal);
+          await save(() => workbook.edited(edit, rows, tables), !this.kept.has(path), tables.signal, once);
           this.kept.add(path);
           return undefined;
         },
@@ -126,7 +128,8 @@ export class FileWorkbooks implements Workbooks {
       const held = this.holderOf({ path, label: file.label });
       if (held) throw new FileHeld(held.message, { path, mustClose: fresh });
     };
-    const commit = (rename: () => void) =>
+    const commit = async (rename: () => void, draft: string, once: Once | undefined) => {
+      await once?.aboutToLand({ path, before: versionOf(path), after: versionOf(draft) });
       this.safeguards.exclusively(() => {
         refuseIfOpen();
         const now = existsSync(path) ? readFileSync(path) : undefined;
@@ -134,12 +137,13 @@ export class FileWorkbooks implements Workbooks {
         rename();
         this.latest = undefined;
       });
-    const save = (render: () => Promise<Content>, keepsPrevious: boolean, signal?: AbortSignal) =>
+    };
+    const save = (render: () => Promise<Content>, keepsPrevious: boolean, signal?: AbortSignal, once?: Once) =>
       explainingDamage(file.label, async () => {
         refuseIfOpen();
         const bytes = await render();
         if (before && keepsPrevious) await this.safeguards.keepPrevious(path, before);
-        await replaceFile(file, bytes, signal, commit);
+        await replaceFile(file, bytes, signal, (rename, draft) => commit(rename, draft, once));
       });
     return { workbook, path, save };
   }

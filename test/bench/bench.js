@@ -1,38 +1,11 @@
 // npm run bench [-- ROWS]: times the built command and its peers in turn, as whole processes, and checks their answers.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { rmSync, writeFileSync } from 'node:fs';
 import ExcelJS from 'exceljs';
-import { HEADER, orders } from './data.js';
+import { csvLine, HEADER, orders } from './data.js';
+import { at, COMMAND, compare, measure, PEERS, report, withFolder } from './timing.js';
 
 const ROWS = Number(process.argv[2] ?? 200_000);
-const ROUNDS = 5;
-const COMMAND = join(import.meta.dirname, '../../dist/run-workbook.cjs');
-const PEERS = join(import.meta.dirname, 'peers.js');
-const folder = mkdtempSync(join(tmpdir(), 'run-workbook-bench-'));
-const at = (name) => join(folder, name);
-
-function measure(...args) {
-  const started = performance.now();
-  const { status, output } = spawnSync(
-    process.execPath,
-    ['-r', join(import.meta.dirname, 'peak-memory.cjs'), ...args],
-    {
-      cwd: folder,
-      env: { ...process.env, RUN_WORKBOOK_HOME: at('home') },
-      stdio: ['ignore', 'pipe', 'inherit', 'pipe'],
-      encoding: 'utf8',
-    },
-  );
-  assert.equal(status, 0, `${args.join(' ')} failed`);
-  return {
-    seconds: (performance.now() - started) / 1000,
-    megabytes: Number(output[3]) / 1024,
-    printed: output[1].trim(),
-  };
-}
 
 async function prepare() {
   const workbook = new ExcelJS.stream.xlsx.WorkbookWriter({
@@ -46,7 +19,7 @@ async function prepare() {
   sheet.addRow(HEADER).commit();
   for (const row of orders(ROWS)) {
     sheet.addRow(row).commit();
-    lines.push(row.map((value) => (value instanceof Date ? value.toISOString().slice(0, 10) : value)).join());
+    lines.push(csvLine(row));
     cents += row[HEADER.indexOf('cents')];
   }
   await workbook.commit();
@@ -74,35 +47,11 @@ async function prepare() {
   return `${ROWS},${cents}`;
 }
 
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
-
-/** Runs the contenders in turn, round after round. The first is run-workbook. */
-function compare(title, contenders, check) {
-  const samples = Object.keys(contenders).map(() => []);
-  for (let round = 0; round < ROUNDS; round++) {
-    Object.values(contenders).forEach((args, index) => {
-      rmSync(at('out.xlsx'), { force: true });
-      samples[index].push(measure(...args));
-      if (round === 0) check(samples[index][0].printed);
-    });
-  }
-  console.log(`\n${title}`);
-  Object.keys(contenders).forEach((name, index) => {
-    const seconds = median(samples[index].map((sample) => sample.seconds));
-    const megabytes = Math.max(...samples[index].map((sample) => sample.megabytes));
-    const ratio = median(samples[index].map((sample, round) => sample.seconds / samples[0][round].seconds));
-    console.log(
-      `  ${name.padEnd(28)} ${seconds.toFixed(2).padStart(6)} s ${megabytes.toFixed(0).padStart(6)} MB  ${index ? `${ratio.toFixed(1)}x as long` : ''}`,
-    );
-  });
-}
-
-try {
+await withFolder(async () => {
   const answer = await prepare();
   const peer = (name, ...files) => ({ [name]: [PEERS, name, ...files] });
   const ours = (job) => ({ 'run-workbook': [COMMAND, 'jobs.xlsx', '--job', job] });
   const size = `${ROWS.toLocaleString('en-US')} × ${HEADER.length} cells`;
-  console.log(`Node ${process.version}, ${cpus().length} ${process.arch} cores; medians of ${ROUNDS} rounds.`);
   compare(
     `Read ${size} and sum a column`,
     { ...ours('read'), ...peer('read-excel-file', 'orders.xlsx'), ...peer('ExcelJS, streaming reader', 'orders.xlsx') },
@@ -112,15 +61,12 @@ try {
     `Write ${size}, from CSV`,
     { ...ours('write'), ...peer('ExcelJS, streaming writer', 'orders.csv', 'out.xlsx') },
     () => assert.equal(measure(PEERS, 'read-excel-file', 'out.xlsx').printed, answer),
+    () => rmSync(at('out.xlsx'), { force: true }),
   );
   console.log('\nA loop with one script inside, run once');
   for (const rounds of [10_000, 100_000]) {
     const { seconds, megabytes, printed } = measure(...ours('loop')['run-workbook'], '--var', `rounds=${rounds}`);
     assert.ok(printed.includes(`answer ${(rounds * (rounds - 1)) / 2}\n`));
-    console.log(
-      `  ${`${rounds} rounds`.padEnd(28)} ${seconds.toFixed(2).padStart(6)} s ${megabytes.toFixed(0).padStart(6)} MB`,
-    );
+    report(`${rounds} rounds`, seconds, megabytes);
   }
-} finally {
-  rmSync(folder, { recursive: true, force: true });
-}
+});

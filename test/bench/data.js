@@ -37,3 +37,6 @@ export function* orders(count) {
     ];
   }
 }
+
+export const csvLine = (row) =>
+  row.map((value) => (value instanceof Date ? value.toISOString().slice(0, 10) : value)).join();

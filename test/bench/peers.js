@@ -23,6 +23,12 @@ async function* csvRows(path) {
 const excelJs = async () => (await import('exceljs')).default;
 
 const PEERS = {
+  async pg(table) {
+    const client = new (await import('pg')).default.Client(process.env.DB_URL);
+    await client.connect();
+    total((await client.query(`select * from ${table}`)).rows.map((row) => Number(row.cents)));
+    await client.end();
+  },
   async 'read-excel-file'(input) {
     const { readSheet } = await import('read-excel-file/node');
     total((await readSheet(input)).map((row) => row[CENTS]));

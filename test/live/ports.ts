@@ -26,6 +26,8 @@ async function stepsOn(workbooks: Workbooks, folder: string) {
     files: new Sightings(folder, () => []),
     log() {},
     wroteSheet() {},
+    aboutToLand() {},
+    irrevocably: (work) => work(),
   });
   const readTable = (from: string, settings = {}) => readSheet({ from, ...settings }, context());
   return {

@@ -41,7 +41,7 @@ test("a write that would overwrite the user's content fails, naming the cell", (
 test('a write that would part a typed value, a note or a link from its row fails, naming the cell', () =>
   expectRefusals({
     typed: [withThirdColumn(null, 'call Bob'), 'Report!C3 holds a value in the column "mine"'],
-    exception: [withThirdColumn({ f: 'B2*2' }, { f: 'B3*3' }), 'Report!C3 holds a formula of its own'],
+    exception: [withThirdColumn({ f: 'B2*2' }, { f: 'B3*3' }), 'Report!C2 holds a formula of its own'],
     note: [
       report({
         parts: [part('comments', 'xl/comments1.xml', 'comments', '<commentList><comment ref="B3"/></commentList>')],
@@ -77,7 +77,6 @@ test('a write that would take a column from a formula, a name or a chart fails, 
 
 test('a target that cannot be filled is refused with a way out', () =>
   expectRefusals({
-    totals: [report({ table: { with: 'totalsRowCount="1"' } }), 'has a Total Row'],
     headless: [report({ table: { with: 'headerRowCount="0"' } }), 'hides its header row'],
     sheet: [report({ tail: '<sheetProtection sheet="1"/>' }), 'the sheet Report is protected'],
     structure: [
@@ -111,20 +110,5 @@ test('definition sheets are never written to, whether or not they exist yet', as
   );
   const before = desk.bytes();
   expect(Object.values(await errorsOf(desk))).toEqual(targets.map(() => expect.stringContaining('is for definitions')));
-  expect(desk.bytes().equals(before)).toBe(true);
-});
-
-test('append, upsert and key are refused before anything runs', async () => {
-  const desk = new Desk();
-  const settings = [{ mode: 'append' }, { mode: 'upsert' }, { key: 'region' }];
-  await saveJob(
-    desk,
-    settings.map((each, at) => write(`w${at}`, sales(1), 'Report', each)),
-  );
-  const before = desk.bytes();
-  const { code, problems } = await desk.run();
-  expect(code).toBe(2);
-  for (const word of ['append', 'upsert', 'key'])
-    expect(problems).toContainEqual(expect.stringMatching(`^Steps!.*${word}`));
   expect(desk.bytes().equals(before)).toBe(true);
 });

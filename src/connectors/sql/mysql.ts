@@ -1,5 +1,6 @@
 import { FixedOffsetZone, type Zone } from 'luxon';
 import type { FieldPacket, ResultSetHeader } from 'mysql2';
+import { wholeLines } from '../../files/lines';
 import type { Connection } from '../../model/connection';
 import { Fault } from '../../model/problems';
 import { SPELLINGS } from '../../model/tokens/server-spellings';
@@ -8,12 +9,11 @@ import type { Tables } from '../../tables/tables';
 import type { Site } from '../connections';
 import { refusal } from '../faults';
 import { declarationsOf, type Loaded, namesOf, type ServerColumn, type Shape, targetsOf } from './columns';
-import { wholeLines } from './lines';
 import { MysqlLine, type Reply } from './mysql-line';
 import { MysqlRows, RepeatedHour } from './mysql-rows';
 import { arrivalOf, columnFor, describedColumn } from './mysql-types';
 import { receive } from './receive';
-import { escaped, linesFor, mayHoldAnything } from './send';
+import { linesFor, mayHoldAnything } from './send';
 import { givesRows, type SqlSession, type TableName, type Target, type Work } from './session';
 import { settle } from './settle';
 
@@ -31,7 +31,7 @@ function tupleOf(columns: Loaded[], texts: string[]): string {
     // In quotes, a BIT would take the bytes of the digits.
     if (column.target.kind === 'integer' && !mayHoldAnything(column) && /^bit/i.test(column.target.declared))
       return `'CAST(''' || ${text} || ''' AS UNSIGNED)'`;
-    return `'''' || ${mayHoldAnything(column) ? `replace(${escaped(text)}, '''', '''''')` : text} || ''''`;
+    return `'''' || ${mayHoldAnything(column) ? `replace(${text}, '''', '''''')` : text} || ''''`;
   });
   return `concat(',(', concat_ws(',', ${values.map((value) => `coalesce(${value}, 'NULL')`)}), ')')`;
 }

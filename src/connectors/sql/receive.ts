@@ -1,4 +1,5 @@
 import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { wholeLines } from '../../files/lines';
 import { Fault } from '../../model/problems';
 import { sqlName } from '../../model/tokens/sql-renderer';
 import { QueryFault } from '../../tables/query-fault';
@@ -6,7 +7,7 @@ import { columnNames } from '../../tables/sources/header';
 import { decimalType, type Table } from '../../tables/table';
 import { sqlPath, type Tables } from '../../tables/tables';
 import { isTemporal, type Kind, type Shape } from './columns';
-import { NO_VALUE, wholeLines } from './lines';
+import { NO_VALUE } from './lines';
 
 export interface Incoming extends Shape {
   name: string;
@@ -31,20 +32,22 @@ const withEra = (field: string): string => `regexp_replace(${field}, '^(\\S+)(.*
 function readingOf(
   { kind, scale, length }: Incoming,
   field: string,
-  hasEras: boolean,
+  isUnusual: boolean,
 ): { type: string; read: string; value: string } {
   if (kind === 'decimal' && length !== undefined && scale !== undefined) {
     const type = scale === 0 && length <= 18 ? 'BIGINT' : decimalType(scale, length - scale);
     return { type, read: `DECIMAL(${length},${scale})`, value: field };
   }
   const type = DUCKDB_TYPES[kind] ?? 'VARCHAR';
-  if (hasEras && isTemporal(kind)) return { type, read: 'VARCHAR', value: withEra(field) };
+  if (isUnusual && isTemporal(kind)) return { type, read: 'VARCHAR', value: withEra(field) };
   if (kind === 'blob') return { type, read: 'VARCHAR', value: `unhex(${field}[4:])` };
   if (kind === 'float') return { type, read: 'FLOAT', value: `${field}::VARCHAR` };
   return type === 'VARCHAR' || kind === 'json'
-    ? { type, read: 'VARCHAR', value: unescaped(field) }
+    ? { type, read: 'VARCHAR', value: isUnusual ? unescaped(field) : field }
     : { type, read: type, value: field };
 }
+
+const UNUSUAL = /\\[^N]| BC[\t\n]/;
 
 const BATCH_BYTES = 8 << 20;
 
@@ -54,8 +57,8 @@ const HEADING = '#\n';
 interface Batch {
   path: string;
   bytes: number;
-  /** It may hold a date before the year 1. */
-  hasEras: boolean;
+  /** It may hold an escape, or a date before the year 1. Few do, and the rest are read sooner. */
+  isUnusual: boolean;
 }
 
 async function* batchesOf(lines: AsyncIterable<Buffer>, tables: Tables): AsyncGenerator<Batch> {
@@ -64,12 +67,12 @@ async function* batchesOf(lines: AsyncIterable<Buffer>, tables: Tables): AsyncGe
     for await (const chunk of lines) {
       if (!open) {
         const path = tables.scratchFile();
-        open = { path, bytes: 0, hasEras: false, file: openSync(path, 'w') };
+        open = { path, bytes: 0, isUnusual: false, file: openSync(path, 'w') };
         writeFileSync(open.file, HEADING);
       }
       writeFileSync(open.file, chunk);
       open.bytes += chunk.length;
-      open.hasEras ||= chunk.includes('BC\t') || chunk.includes('BC\n');
+      open.isUnusual ||= UNUSUAL.test(chunk.toString('latin1'));
       if (open.bytes < BATCH_BYTES) continue;
       const full = open;
       open = undefined;
@@ -104,11 +107,11 @@ export async function receive(
   chunks: AsyncIterable<Buffer | string> | Iterable<string>,
 ): Promise<Table> {
   const names = columnNames(incoming.map(({ name }, index) => ({ number: index + 1, header: name })));
-  const readingsOf = (hasEras: boolean) => incoming.map((column, index) => readingOf(column, `c${index}`, hasEras));
+  const readingsOf = (isUnusual: boolean) => incoming.map((column, index) => readingOf(column, `c${index}`, isUnusual));
   const empties = readingsOf(false).map(({ type }, index) => `NULL::${type} AS ${sqlName(names[index] ?? '')}`);
   const table = await tables.create(`SELECT ${empties} LIMIT 0`);
-  const insert = async ({ path, bytes, hasEras }: Batch) => {
-    const readings = readingsOf(hasEras);
+  const insert = async ({ path, bytes, isUnusual }: Batch) => {
+    const readings = readingsOf(isUnusual);
     const types = [...readings.map(({ read }) => read), ...(names.length > 1 ? [] : ['VARCHAR'])];
     const fields = types.map((type, index) => `c${index}: '${type}'`);
     const room = Math.max(bytes, 1 << 16) + 1024;

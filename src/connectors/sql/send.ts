@@ -37,16 +37,15 @@ export function textFor({ source, target }: Loaded, name = source.name, offset?:
 export const mayHoldAnything = ({ source }: Loaded): boolean => ['text', 'json'].includes(shapeOf(source).kind);
 
 /** SQL for text with each backslash, tab, line break and NUL escaped. */
-export function escaped(text: string): string {
+function escaped(text: string): string {
   const controls = Object.entries({ t: 9, n: 10, r: 13, 0: 0 });
-  const replaced = controls.reduce(
+  return controls.reduce(
     (inner, [letter, code]) => `replace(${inner}, chr(${code}), '\\${letter}')`,
     `replace(${text}, '\\', '\\\\')`,
   );
-  return `CASE WHEN regexp_matches(${text}, '[\\\\\\t\\n\\r\\x00]') THEN ${replaced} ELSE ${text} END`;
 }
 
-/** The rows as lines, each made by `line` from SQL for its values. */
+/** The rows as lines, each made by `line` from SQL for its values' escaped texts. */
 export function linesFor(
   tables: Tables,
   rows: Table,
@@ -55,15 +54,21 @@ export function linesFor(
   offset?: number,
 ): AsyncGenerator<Buffer> {
   const texts = columns.map((column) => textFor(column, `c${rows.columns.indexOf(column.source)}`, offset));
-  return linesInSlices(tables, rows, (slice) => `SELECT ${line(texts)} FROM ${slice}`);
+  const isRisky = columns.map(mayHoldAnything);
+  // One look at a whole row is much quicker than one at each value, and few rows need more.
+  const isPlain = `NOT regexp_matches(concat(${[...texts.filter((_, at) => isRisky[at]), "''"]}), '[\\\\\\t\\n\\r\\x00]')`;
+  const careful = line(texts.map((text, at) => (isRisky[at] ? escaped(text) : text)));
+  return linesInSlices(
+    tables,
+    rows,
+    (slice) => `SELECT CASE WHEN ${isPlain} THEN ${line(texts)} ELSE ${careful} END FROM ${slice}`,
+  );
 }
 
 export const tabbedLines = (tables: Tables, rows: Table, columns: Loaded[], blobMark: string) =>
   linesFor(tables, rows, columns, (texts) => {
-    const fields = columns.map((column, index) => {
-      const text = texts[index] as string;
-      if (column.target.kind === 'blob') return `'${blobMark}' || ${text}`;
-      return mayHoldAnything(column) ? escaped(text) : text;
-    });
+    const fields = columns.map(({ target }, at) =>
+      target.kind === 'blob' ? `'${blobMark}' || ${texts[at]}` : texts[at],
+    );
     return `concat_ws(chr(9), ${fields.map((field) => `coalesce(${field}, '${NO_VALUE}')`)})`;
   });

@@ -35,31 +35,36 @@ export interface Unsettled {
   scale?: number;
 }
 
-async function typeFor(table: Table, column: Column, { kinds, scale = 0 }: Unsettled, { tables, log }: Work) {
+async function conversionOf(table: Table, column: Column, { kinds, scale = 0 }: Unsettled, { tables, log }: Work) {
   const text = sqlName(column.name);
+  const point = `coalesce(nullif(strpos(${text}, '.'), 0), strlen(${text}) + 1)`;
   const [whole, decimals, ...fitting] = await tables.row(`
-    SELECT max(length(ltrim(split_part(${text}, '.', 1), '-0'))), max(length(split_part(${text}, '.', 2))),
+    SELECT max(${point} - 1 - starts_with(${text}, '-')::INTEGER), max(strlen(${text}) - ${point}),
       ${kinds.map((kind) => `bool_and(${fits(text, kind)})`)}
     FROM ${table.sql} WHERE ${text} IS NOT NULL`);
   const [digits, places] = [Number(whole), Math.max(scale, Number(decimals))];
   const kind = kinds.find((each, index) => fitting[index] !== false && (each !== 'decimal' || digits + places <= 38));
-  if (kind === 'decimal') return places === 0 && digits <= 18 ? 'BIGINT' : decimalType(places, digits);
+  if (kind === 'decimal') {
+    const type = places === 0 && digits <= 18 ? 'BIGINT' : decimalType(places, digits);
+    // Text becomes a narrow decimal several times faster than a wide one.
+    return { type, value: digits + places <= 18 ? `${text}::DECIMAL(18,${places})` : text };
+  }
   if (!kind && kinds.includes('decimal'))
     log(
       'info',
       `column "${column.name}" is read as text, because not all its values are numbers of at most 38 digits.`,
     );
-  return kind && DUCKDB_TYPES[kind];
+  const type = kind && DUCKDB_TYPES[kind];
+  return type ? { type, value: kind === 'blob' ? `unhex(${text}[3:])` : text } : undefined;
 }
 
 export async function settle(table: Table, unsettled: (Unsettled | undefined)[], work: Work): Promise<Table> {
   for (const [index, column] of table.columns.entries()) {
     const own = unsettled[index];
-    const type = own?.kinds.length && (await typeFor(table, column, own, work));
-    if (!type) continue;
-    const name = sqlName(column.name);
-    const value = type === 'BLOB' ? `unhex(${name}[3:])` : name;
-    await work.tables.run(`ALTER TABLE ${table.sql} ALTER ${name} TYPE ${type} USING ${value}`);
+    const conversion = own?.kinds.length && (await conversionOf(table, column, own, work));
+    if (!conversion) continue;
+    const { type, value } = conversion;
+    await work.tables.run(`ALTER TABLE ${table.sql} ALTER ${sqlName(column.name)} TYPE ${type} USING ${value}`);
     column.type = type === 'TIMESTAMPTZ' ? 'TIMESTAMP WITH TIME ZONE' : type;
   }
   return table;

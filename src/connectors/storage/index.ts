@@ -35,7 +35,6 @@ export class Remote {
     const addressed =
       type === 's3' ? { type, database: place } : parseConnection(string(`sftp://${login}${place}`), [type]);
     this.connection = { ...given, ...addressed, type };
-    connections.site.hide(this.connection.password);
     this.root = `${type}://${place}`;
     this.key = path.replaceAll('\\', '/').slice(1);
   }

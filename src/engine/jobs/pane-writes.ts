@@ -3,10 +3,10 @@ import { basename } from 'node:path';
 import { localFile, realPathOf } from '../../files/find';
 import { count, Fault, messageOf } from '../../model/problems';
 import type { SheetWrite } from '../../steps/context';
-import { planSheetWrite } from '../../steps/write-sheet';
 import type { PaneWrite } from '../../store/panes';
 import { Result } from '../../tables/result';
 import type { Tables } from '../../tables/tables';
+import { planWrite } from '../../workbook/plan-write';
 import type { Workbook } from '../../workbook/port';
 import { hasReceipt } from '../../workbook/written-columns';
 import type { Project } from '../project';
@@ -23,17 +23,17 @@ export class PaneWriteGuard {
   ) {}
 
   async note(
-    { file, table, to, rows, receipt }: SheetWrite,
+    { file, table, request, rows, receipt }: SheetWrite,
     tables: Tables,
     keepsRows = this.keepsRows,
   ): Promise<void> {
     const { paneWrites, progress } = this.project.state;
     const [run, path] = [this.reporter.run.id, await realPathOf(file)];
-    if (receipt === undefined) return paneWrites.supersede(path, table);
+    if (receipt === undefined) return request.mode === 'replace' ? paneWrites.supersede(path, table) : undefined;
     const stem = `${progress.folder(run, '')}pane-${newId()}`;
     const extension = keepsRows && (await new Result(rows, tables).save(progress.locate(stem)));
     const kept = extension ? { path: stem + extension, rowCount: rows.rowCount, columns: rows.columns } : undefined;
-    paneWrites.note({ run, path, table, to, receipt, rows: kept });
+    paneWrites.note({ run, path, table, request, receipt, rows: kept });
   }
 
   /** Looks at what has become of the job's earlier writes, and makes again those that were not saved. */
@@ -55,15 +55,16 @@ export class PaneWriteGuard {
     }
   }
 
-  private async repeat({ run, path, to, rows: kept }: PaneWrite, tables: Tables): Promise<void> {
+  private async repeat({ run, path, request, rows: kept }: PaneWrite, tables: Tables): Promise<void> {
     const { state, workbooks, folder } = this.project;
     if (!kept) return;
     const file = localFile(path, folder);
     const rows = await new Result({ ...kept, path: state.progress.locate(kept.path) }, tables).table();
     await workbooks.change(file, async (workbook) => {
-      const { edit } = await planSheetWrite(workbook, to, rows, tables);
-      const receipt = await workbook.apply(edit, rows, tables);
-      await this.note({ file, table: edit.name, to, rows, receipt }, tables, true);
+      const { edit, rows: filling } = await planWrite(workbook, request, rows, tables);
+      if (edit.amendment?.rows.length === 0) return;
+      const receipt = await workbook.apply(edit, filling, tables);
+      await this.note({ file, table: edit.name, request, rows, receipt }, tables, true);
       const what = `the ${count(rows.rowCount, 'row')} that run ${run} wrote to ${edit.name}`;
       this.reporter.log(
         'warning',

@@ -4,7 +4,7 @@ import type { Step } from '../../model/definitions';
 import type { Changes } from '../../model/events';
 import { isUnrepeatable } from '../../model/jobs/job-graph';
 import { Fault } from '../../model/problems';
-import { VARIABLE_PREFIX } from '../../model/step-types';
+import { typeOf, VARIABLE_PREFIX } from '../../model/step-types';
 import type { Value } from '../../model/value';
 import { type PlainStepType, STEPS } from '../../steps';
 import type { StepContext } from '../../steps/context';
@@ -45,7 +45,10 @@ export class StepCall {
     const { effect } = step;
     const mayAppend = isUnrepeatable(shared.project.definitions, step);
     const counted = Number(mayAppend && shared.appendsUnderKeptValue);
-    if (effect) await this.announce({ result: input, appends: counted });
+    const announced = effect && this.announce({ result: input, appends: counted });
+    // The results so far are then stored while the server works.
+    if (typeOf(step).commitsAtEnd) announced?.catch(() => {});
+    else await announced;
     try {
       const context = this.context(settings, input, tables);
       const given = await STEPS[step.type as PlainStepType](settings as never, context);
@@ -80,10 +83,10 @@ export class StepCall {
   }
 
   private async irrevocably<T>(work: () => Promise<T>, input: Result | undefined): Promise<T> {
-    if (this.step.effect !== 'unrepeatable') return work();
-    await this.announce({ result: input, isInDoubt: true });
+    const { effect } = this.step;
+    if (effect) await this.announce({ result: input, isInDoubt: effect === 'unrepeatable' });
     return work().catch((error) => {
-      this.isInDoubt = error instanceof Unanswered;
+      this.isInDoubt = effect === 'unrepeatable' && error instanceof Unanswered;
       throw error;
     });
   }

@@ -84,7 +84,7 @@ export type Operation =
   | { do: 'copy'; what: 'Formats' | 'Formulas'; from: Area; area: Area }
   | { do: 'clear'; what: 'Formats' | 'Contents'; area: Area }
   | { do: 'addTable' | 'resizeTable'; table: string; area: Area }
-  | { do: 'unfilterTable' | 'removeTable'; table: string }
+  | { do: 'unfilterTable' | 'removeTable' | 'showTotals' | 'hideTotals'; table: string }
   /** Of a name that exists. `sheet` is the one where it holds, if it is not the whole workbook's. */
   | { do: 'setName'; name: string; sheet?: string; formula: string }
   | { do: 'addHiddenName'; name: string; formula: string }

@@ -47,6 +47,7 @@ export const DATABASE_STEP_TYPES = {
     {
       help: 'Loads rows into a table of a database, in one transaction. A missing table is made.',
       effect: effectOfMode,
+      commitsAtEnd: true,
       reaches: 'database',
       review({ mode }, isGiven) {
         reviewKey(mode, isGiven('key'));

@@ -71,6 +71,8 @@ export interface StepType<Shape extends Record<string, z.ZodMiniType> = Record<s
   review?(known: Partial<z.output<z.ZodMiniObject<Shape>>>, isGiven: (key: keyof Shape) => boolean): void;
   /** It reaches a database or a service, which other such steps may reach too. */
   reaches?: 'database' | 'web';
+  /** It changes nothing until it commits, which it does through `irrevocably`. */
+  commitsAtEnd?: boolean;
   /** It is handed all the job's variables. */
   readsAllVariables?: boolean;
   /** Other steps run inside it: once, or round after round. */

@@ -6,13 +6,16 @@ import { choice, declareStep, type StepType, setting } from './declare';
 import { FLOW_STEP_TYPES } from './flow';
 import { SERVICE_STEP_TYPES } from './services';
 import {
+  columnList,
   effectOfMode,
   fileSettings,
   path,
   pathToRecords,
   readingSettings,
+  reviewKey,
   rowsToWrite,
   storageConnection,
+  WRITE_MODES,
   writingSettings,
 } from './shared-settings';
 
@@ -53,7 +56,11 @@ export const STEP_TYPES = {
   ...DATABASE_STEP_TYPES,
 
   write_sheet: declareStep(
-    { help: 'Fills an Excel table, which is made if needed and resized in place.', effect: effectOfMode },
+    {
+      help: 'Fills an Excel table, which is made if needed and resized in place.',
+      effect: effectOfMode,
+      review: ({ mode }, isGiven) => reviewKey(mode, isGiven('key')),
+    },
     {
       to: setting(z.string(), { label: 'Target', help: 'A sheet, a table, or a top left cell such as `Report!B4`.' }),
       from: rowsToWrite,
@@ -63,7 +70,11 @@ export const STEP_TYPES = {
         place: 'path',
         file: 'writes',
       }),
-      ...writingSettings(['replace']),
+      ...writingSettings([...WRITE_MODES]),
+      key: columnList(
+        'Key',
+        'The columns that tell one row from another: for `upsert`, and for your typed notes to follow.',
+      ),
     },
   ),
 

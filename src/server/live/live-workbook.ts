@@ -5,8 +5,9 @@ import { Fault } from '../../model/problems';
 import type { Cells } from '../../tables/cells';
 import type { Table } from '../../tables/table';
 import type { Tables } from '../../tables/tables';
-import type { Layout, TableEdit, WritableWorkbook } from '../../workbook/port';
+import type { Layout, Once, TableEdit, WritableWorkbook } from '../../workbook/port';
 import { refuseUnfinished } from '../../workbook/written-columns';
+import { refuseCellsBelowTotals } from './moved-cells';
 import { type LiveSurvey, readCells, readLayout, surveySheet } from './read';
 import { writeTable } from './write-table';
 
@@ -47,18 +48,25 @@ export class LiveWorkbook implements WritableWorkbook {
     });
   }
 
+  stored(sheet: string, area: Area, signal: AbortSignal): Promise<Cells> {
+    return this.read(sheet, area, signal);
+  }
+
   async survey(sheet: string, signal: AbortSignal): Promise<LiveSurvey> {
     const survey = this.surveys.get(sheet) ?? (await surveySheet(this.ask, sheet, await this.layout(), signal));
     this.surveys.set(sheet, survey);
     return survey;
   }
 
-  async apply(edit: TableEdit, rows: Table, tables: Tables): Promise<number> {
+  async apply(edit: TableEdit, rows: Table, tables: Tables, once?: Once): Promise<number> {
     const layout = await this.layout();
+    if (edit.amendment) refuseUnfinished(layout, edit.sheet, edit.area);
     const survey = edit.before && (await this.survey(edit.sheet, tables.signal));
     const oldCells = survey?.tableCells.get(edit.name) ?? [];
+    if (survey) refuseCellsBelowTotals(edit, survey);
+    const write = () => this.inTurn(() => writeTable(this.ask, { edit, layout, oldCells }, rows, tables));
     try {
-      return await this.inTurn(() => writeTable(this.ask, { edit, layout, oldCells }, rows, tables));
+      return await (once ? once.irrevocably(write) : write());
     } finally {
       this.seen = undefined;
       this.surveys.clear();

@@ -2,7 +2,7 @@ import { areaText, cellName, contains } from '../../model/address';
 import type { Ask, Block, Operation } from '../../model/api/live';
 import { cellArea, cellsOf, plainBlock } from '../../model/cells/blocks';
 import { Fault } from '../../model/problems';
-import { followFormula, movesColumns } from '../../workbook/follow';
+import { followInCell, movesColumns, replacedCells } from '../../workbook/follow';
 import { mentions, tableMeant } from '../../workbook/formula-syntax';
 import { checkFormulasAndNames, nowhere, type PlacedFormula } from '../../workbook/lost-columns';
 import { type Layout, sameName, type TableEdit, type TableInfo } from '../../workbook/port';
@@ -24,11 +24,19 @@ const EXCELS_OWN_NAME = /^(_xlnm\.|_xlfn\.|(Print_Area|Print_Titles|_FilterDatab
 /** Formulas below one another are entered together, up to this many. Even the longest then fit in a request. */
 const TALLEST_BLOCK = 200;
 
-/** Those outside the table that might point at it. */
-async function readFormulas(ask: Ask, table: TableInfo, layout: Layout, signal: AbortSignal): Promise<LiveFormula[]> {
+/** Those that might point at the table. Its own count only if they stay. */
+async function readFormulas(
+  ask: Ask,
+  edit: TableEdit,
+  table: TableInfo,
+  layout: Layout,
+  signal: AbortSignal,
+): Promise<LiveFormula[]> {
   const found: LiveFormula[] = [];
+  const staysInTable = Boolean(edit.amendment) || table.hasTotals || edit.origins !== undefined;
   for (const { name: sheet } of layout.sheets) {
-    const isInTable = (row: number, column: number) => sheet === table.sheet && contains(table.area, row, column);
+    const isInTable = (row: number, column: number) =>
+      !staysInTable && sheet === table.sheet && contains(table.area, row, column);
     const { areas, isProtected } = await ask({ kind: 'formulaAreas', sheet }, signal);
     for (const area of areas) {
       if (isInTable(area.top, area.left) && isInTable(area.bottom, area.right)) continue;
@@ -83,21 +91,24 @@ export async function findReferences(
   const table = edit.before;
   const isMoving = movesColumns(edit);
   if (!table || (!isMoving && areaText(table.area) === areaText(edit.area))) return { follow: [], restore: [] };
-  const formulas = await readFormulas(ask, table, layout, signal);
+  const formulas = await readFormulas(ask, edit, table, layout, signal);
   const names = layout.names.filter(({ name }) => !EXCELS_OWN_NAME.test(name));
   if (isMoving) {
     checkFormulasAndNames(edit, formulas, { ...layout, names });
     await refuseMovingShown(ask, edit, table, signal);
   }
-  const followed = ({ text, sheet }: PlacedFormula) => followFormula(text, sheet, edit, 'formula');
+  const followed = (formula: PlacedFormula) => followInCell(formula, edit);
+  const replaces = replacedCells(edit);
   const namesColumn = (formula: PlacedFormula) =>
     mentions(formula.text).some((each) => each.brackets && tableMeant(each, formula, layout)?.name === table.name);
   const isAffected = (formula: PlacedFormula) =>
-    followed(formula) !== formula.text || (isMoving && namesColumn(formula));
+    followed(formula) !== formula.text || ((isMoving || table.hasTotals) && namesColumn(formula));
 
-  const affected = formulas.filter(isAffected);
+  const affected = formulas.filter(
+    (each) => !(each.sheet === edit.sheet && replaces(each.row, each.column)) && isAffected(each),
+  );
   const locked = affected.find(({ isProtected }) => isProtected);
-  if (locked && isMoving)
+  if (locked && (isMoving || table.hasTotals))
     throw new Fault(
       `${cellName(locked.sheet, locked.row, locked.column)} must follow the columns of ${table.name}, and its sheet is protected. Unprotect it, or keep the columns in their order.`,
     );

@@ -3,6 +3,7 @@ import type { Block, LiveValue, Operation } from '../../model/api/live';
 import { plainBlock, widthOf } from '../../model/cells/blocks';
 import { freezesHeader } from '../../workbook/column-looks';
 import { followFormula } from '../../workbook/follow';
+import { shifted } from '../../workbook/formula-syntax';
 import { type Layout, sameName, type TableEdit } from '../../workbook/port';
 import { writtenName } from '../../workbook/written-columns';
 import type { LiveColumn } from './looks';
@@ -10,7 +11,7 @@ import { belowFirst, beyond, bodyOf, firstRowOf, headerOf, inColumn } from './ta
 
 const NOTICE = 'Unfinished: rows are missing. If no job is writing them now, run it again.';
 
-const enterHeader = (table: Area, names: string[]): Operation => ({
+export const enterHeader = (table: Area, names: string[]): Operation => ({
   do: 'enter',
   block: plainBlock(headerOf(table), [names]),
 });
@@ -28,6 +29,12 @@ export const renamesColumns = ({ before, columns }: TableEdit): boolean =>
 export const findWrittenName = ({ names }: Layout, table: string) =>
   names.find(({ name, sheet }) => sheet === undefined && sameName(name, writtenName(table)));
 
+/** Readies a table for a change of size. */
+export const loosen = ({ name: table, before }: TableEdit): Operation[] => [
+  { do: 'unfilterTable', table },
+  ...(before?.hasTotals ? [{ do: 'hideTotals', table } as const] : []),
+];
+
 /** Gives the table its new size and header, with no rows in it. */
 export function placeTable(edit: TableEdit): Operation[] {
   const { name: table, area, before } = edit;
@@ -40,7 +47,7 @@ export function placeTable(edit: TableEdit): Operation[] {
     return [...(edit.isNewSheet ? [sheet] : []), header, { do: 'addTable', table, area }];
   }
   return [
-    { do: 'unfilterTable', table },
+    ...loosen(edit),
     { do: 'clear', what: 'Contents', area: bodyOf(before.area) },
     { do: 'resizeTable', table, area },
     ...beyond(before.area, area).map((left): Operation => ({ do: 'clear', what: 'Contents', area: left })),
@@ -64,13 +71,23 @@ export function firstRowBlock(columns: LiveColumn[], table: Area, line: LiveValu
   return { ...plainBlock(area, [line]), formats: columns.map(({ numberFormat }) => [[area.top, numberFormat]]) };
 }
 
-/** The user's own columns keep their formats, and their formulas fill the new rows. */
-export function fillUsersColumns(edit: TableEdit, columns: LiveColumn[]): Operation[] {
+/** The user's own columns keep their formats, and their formulas fill the rows from `top` down. */
+export function fillUsersColumns(
+  edit: TableEdit,
+  columns: LiveColumn[],
+  top = edit.area.top + 1,
+  bottom = edit.area.bottom,
+): Operation[] {
+  const rows = { ...edit.area, top: top - 1, bottom };
   return columns.flatMap((column): Operation[] => {
     if (!column.formula) return [];
-    const block = firstRowBlock([column], edit.area, ['']);
-    block.formulas[0] = followFormula(column.formula.text, edit.sheet, edit, 'filled');
-    const rest = belowFirst(inColumn(bodyOf(edit.area), column.number));
+    const block = firstRowBlock([column], rows, ['']);
+    block.formulas[0] = shifted(
+      followFormula(column.formula.text, edit.sheet, edit, 'filled'),
+      rows.top - edit.area.top,
+      0,
+    );
+    const rest = belowFirst(inColumn(bodyOf(rows), column.number));
     return [
       { do: 'enter', block },
       ...rest.map((area): Operation => ({ do: 'copy', what: 'Formulas', from: block.area, area })),

@@ -1,7 +1,7 @@
-import { areaText } from '../../model/address';
 import { type Ask, type Block, type Operation, pack } from '../../model/api/live';
 import { Fault } from '../../model/problems';
 import { type Layout, sameName, type TableEdit, type TableInfo } from '../../workbook/port';
+import { bodyOf } from '../../workbook/table-room';
 import { inBatches } from './batches';
 import { readLayout } from './read';
 import { findWrittenName, passingHeader, renamesColumns } from './reshape';
@@ -15,10 +15,17 @@ export interface PlannedWrite {
 }
 
 /** The table that the write was filling, if that got as far as making it. */
-function findTable({ sheet, name, area, before }: TableEdit, now: Layout): TableInfo | undefined {
+function findTable({ sheet, name, area, before, amendment }: TableEdit, now: Layout): TableInfo | undefined {
   const table = now.tables.find((each) => sameName(each.name, name));
+  // An amendment grows the table as it goes.
+  const [lowest, highest] = [area.bottom, before?.area.bottom ?? area.bottom].sort((a, b) => a - b) as [number, number];
+  const { top, left, right, bottom } = table ? bodyOf(table).area : area;
   const isInPlace =
-    table?.sheet === sheet && [area, before?.area].some((each) => each && areaText(each) === areaText(table.area));
+    table?.sheet === sheet &&
+    top === area.top &&
+    left === area.left &&
+    [area.right, before?.area.right].includes(right) &&
+    (amendment ? bottom >= lowest && bottom <= highest : bottom === lowest || bottom === highest);
   // Cells are put back by their addresses, which would now be other cells'.
   if ((table || before) && !isInPlace) throw new Fault('it is no longer where it was');
   return table;
@@ -36,14 +43,17 @@ function removeNew({ edit }: PlannedWrite, now: Layout): Operation[] {
   ];
 }
 
-function refillOld({ edit, oldCells }: PlannedWrite, { name, area }: TableInfo, now: Layout): Operation[] {
-  const grownInto = beyond(findTable(edit, now)?.area ?? area, area);
+function refillOld({ edit, oldCells }: PlannedWrite, { name, area, hasTotals }: TableInfo, now: Layout): Operation[] {
+  const table = findTable(edit, now);
+  const grownInto = beyond(table?.area ?? area, area);
   return [
+    ...(table?.hasTotals ? [{ do: 'hideTotals', table: name } as const] : []),
     { do: 'resizeTable', table: name, area },
     ...grownInto.flatMap((left): Operation[] => [
       { do: 'clear', what: 'Contents', area: left },
       { do: 'style', area: left, look: { numberFormat: 'General' } },
     ]),
+    ...(hasTotals ? [{ do: 'showTotals', table: name } as const] : []),
     ...(renamesColumns(edit) ? [passingHeader(area)] : []),
     ...oldCells.map((block): Operation => ({ do: 'enter', block })),
   ];

@@ -3,9 +3,9 @@ import { type Context, Hono } from 'hono';
 import { storedResult } from '../../engine/results';
 import type { LatestResults } from '../../model/api/replies';
 import { parseChoice, parseCount } from '../../model/keywords';
-import { planSheetWrite } from '../../steps/write-sheet';
 import { csv, jsonArray, parquet } from '../../tables/export';
 import { freeSheetName } from '../../workbook/find-target';
+import { planWrite } from '../../workbook/plan-write';
 import { type Opened, openResult, type Stored } from '../previews';
 import { Refusal } from '../refusal';
 import type { OfWorkbook } from './context';
@@ -76,7 +76,7 @@ export const resultRoutes = new Hono<OfWorkbook>()
     const { tables, table, close } = await openResult(store, stored(context));
     const written = book.workbooks().change(book.file, async (workbook) => {
       const sheet = freeSheetName(await workbook.layout(), context.req.param('step'));
-      await workbook.apply((await planSheetWrite(workbook, sheet, table, tables)).edit, table, tables);
+      await workbook.apply((await planWrite(workbook, { to: sheet }, table, tables)).edit, table, tables);
       return sheet;
     });
     return context.json({ sheet: await written.finally(close) });

@@ -100,9 +100,10 @@ class Vector {
 
 export function loadCells(tables: Tables, cells: Cells, columns: CellsToLoad[], rowCount: number): Promise<Table> {
   const name = tables.newName();
+  tables.makeRoom();
   return tables.connect(async (connection) => {
     await connection.run(
-      `CREATE TABLE ${sqlName(name)} (${columns.map((column) => `${sqlName(column.name)} ${column.type}`)})`,
+      `CREATE OR REPLACE TABLE ${sqlName(name)} (${columns.map((column) => `${sqlName(column.name)} ${column.type}`)})`,
     );
     const appender = await connection.createAppender(name);
     try {

@@ -152,7 +152,11 @@ async function trim(table: Table, header: TopRow, label: string, reading: Readin
   const { tables } = reading;
   const texts = async (clause: string) =>
     (await tables.rows(`FROM ${table.sql} ${clause}`)).map((row) => row.map((value) => String(value ?? '')));
-  const closing = closingRows(await texts(`OFFSET ${Math.max(0, table.rowCount - EDGE_ROWS)}`), () => label, reading);
+  const closing = closingRows(
+    await texts(`AS renamed(${table.columns.map((_, at) => `c${at}`)}) WHERE rowid >= ${table.rowCount - EDGE_ROWS}`),
+    () => label,
+    reading,
+  );
   const end = table.rowCount - closing;
   const opening = openingRows(await texts(`LIMIT ${Math.min(end, EDGE_ROWS)}`), label, reading);
   const nameless = table.columns.filter((_, index) => !header.cells.has(index + 1));

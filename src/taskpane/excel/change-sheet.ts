@@ -47,6 +47,10 @@ function queue(workbook: Excel.Workbook, usual: string, operation: Operation): (
       sheet.tables.getItem(operation.table).clearFilters();
       sheet.tables.getItem(operation.table).sort.clear();
       break;
+    case 'showTotals':
+    case 'hideTotals':
+      sheet.tables.getItem(operation.table).showTotals = operation.do === 'showTotals';
+      break;
     case 'removeTable':
       sheet.tables.getItem(operation.table).convertToRange();
       break;

@@ -1,16 +1,19 @@
+import { wholeLines } from '../../files/lines';
 import { contains } from '../../model/address';
 import type { Table } from '../../tables/table';
 import type { Tables } from '../../tables/tables';
 import { alignmentsAt, isUsersFormat } from '../../workbook/column-looks';
 import { followFormula } from '../../workbook/follow';
-import type { TableEdit } from '../../workbook/port';
+import { type Amendment, type TableEdit, withTotals } from '../../workbook/port';
 import type { FormulaIndex } from '../formulas/collect';
 import { attribute, type Element, parseXml, setAttributes } from '../package/xml';
 import { Damaged } from '../package/zip';
 import { type FileSurvey, readStyles } from '../read/survey';
 import { followInXml } from './follow-in-xml';
 import { refuseLostColumns } from './lost-columns';
+import { renderMovedCells } from './moved-cells';
 import { type FormulaChange, findFormulaChanges } from './outdated-formulas';
+import { type Overlay, overlayRows } from './overlay-rows';
 import { Patch } from './patch';
 import { renderRows, type StyledColumn } from './render-rows';
 import { aroundRows, linkTable, newSheet, updateFrame } from './sheet-frame';
@@ -26,6 +29,24 @@ async function* inTurn(...pieces: (string | AsyncIterable<Buffer | string>)[]): 
 function refuseMisshapen({ before }: TableEdit): void {
   if (before && before.columns.length !== before.area.right - before.area.left + 1)
     throw new Damaged(`the columns of the table ${before.name} do not match its range`);
+}
+
+/** In a row that was there, a cell keeps a style that differs from the first row's: someone has marked it. */
+function amending(
+  edit: TableEdit,
+  { firstNew }: Amendment,
+  columns: StyledColumn[],
+): Pick<Overlay, 'isReplaced' | 'style'> {
+  const { area } = edit;
+  return {
+    isReplaced(row, number) {
+      const column = columns[number - area.left];
+      if (row === area.top) return column !== undefined && column.was === undefined;
+      return column !== undefined && (row >= firstNew || column.values !== undefined);
+    },
+    style: (row, number, old) =>
+      row < firstNew && old !== 0 && old !== columns[number - area.left]?.firstStyle ? old : undefined,
+  };
 }
 
 /** A table's new rows on their way into the parts of a package. */
@@ -47,22 +68,29 @@ class TablePatch extends Patch {
     const part = survey ? book.sheet(edit.sheet).part : this.addSheet(edit.sheet);
     const frame = parseXml(survey?.frame ?? newSheet(this.namespace, edit), part);
     const table = this.tableXml(part, frame);
-    const splice = {
-      area: edit.area,
-      before: edit.before?.area,
-      unhides: hasActiveFilter(table),
-      prefix: frame.prefix ? `${frame.prefix}:` : '',
-    };
+    const [prefix, unhides] = [frame.prefix ? `${frame.prefix}:` : '', hasActiveFilter(table)];
     const columns = await this.styledColumns();
     updateTable(table, { ...edit, columns });
     updateFrame(frame, { ...edit, columns }, survey?.lastRow ?? 0);
     const [head, tail] = aroundRows(frame);
-    const old = survey ? this.oldRows(part, changes.get(edit.sheet)).rows : [];
-    const rendered = renderRows({ edit, columns, dates: book.dates, prefix: splice.prefix }, rows, tables);
-    draft.set(part, inTurn(head, spliceRows(old, rendered, splice), tail));
+    const old = survey ? this.oldRows(part, changes.get(edit.sheet)).rows : undefined;
+    const moved = await renderMovedCells(index, edit, prefix);
+    const rendered = renderRows({ edit, columns, dates: book.dates, prefix }, rows, tables);
+    const fresh = moved.length > 0 ? overlayRows(wholeLines(rendered), moved, { prefix }) : rendered;
+    const [area, before] = [withTotals(edit.area, edit), edit.before && withTotals(edit.before.area, edit)];
+    const body =
+      old && edit.amendment
+        ? overlayRows(old, fresh, {
+            ...amending(edit, edit.amendment, columns),
+            unhides: unhides ? before : undefined,
+            prefix,
+          })
+        : spliceRows(old ?? [], fresh, { area, before, unhides, prefix });
+    draft.set(part, inTurn(head, body, tail));
 
     updateNames(this.workbook, edit);
-    if (changes.size > 0 || columns.some(({ formula }) => formula)) calculateOnOpening(this.workbook, book);
+    if (changes.size > 0 || moved.length > 0 || columns.some(({ formula }) => formula))
+      calculateOnOpening(this.workbook, book);
     if (edit.before) followInCharts(draft, book, edit);
     if (survey) refreshPivots(draft, book, edit);
     await this.dropCalculationChain();
@@ -79,6 +107,8 @@ class TablePatch extends Patch {
       id,
       name: edit.name,
       displayName: edit.name,
+      // It is the default, but ExcelJS takes its absence for none.
+      headerRowCount: 1,
       totalsRowShown: 0,
     });
   }
@@ -109,6 +139,7 @@ class TablePatch extends Patch {
         formula: formula && { ...formula, text: followFormula(formula.text, edit.sheet, edit, 'filled') },
         headerStyle: header || (was ? 0 : styles.header(alignment.header)),
         style,
+        firstStyle: current,
         indent: styles.indentOf(style),
       };
     });
@@ -125,7 +156,7 @@ class TablePatch extends Patch {
   private async dropCalculationChain(): Promise<void> {
     const { book, edit } = this;
     const [chain] = book.files.relationships(book.part, 'calcChain');
-    const area = edit.before?.area;
+    const area = edit.before && withTotals(edit.before.area, edit);
     if (chain && area && (await this.index.of(edit.sheet)).some(({ row, column }) => contains(area, row, column))) {
       this.draft.delete(book.part, chain);
     }

@@ -1,6 +1,6 @@
-import { address, contains } from '../../model/address';
-import { followFormula } from '../../workbook/follow';
-import type { TableEdit } from '../../workbook/port';
+import { address } from '../../model/address';
+import { followInCell, replacedCells } from '../../workbook/follow';
+import { type TableEdit, withTotals } from '../../workbook/port';
 import type { Book } from '../book';
 import type { Formula, FormulaIndex } from '../formulas/collect';
 import { dependents } from '../formulas/dependents';
@@ -46,15 +46,16 @@ export async function findFormulaChanges(edit: TableEdit, index: FormulaIndex): 
   // Only INDIRECT can point at a sheet that is not there yet.
   if (edit.isNewSheet && ![...all, ...book.names.map(({ formula }) => ({ text: formula }))].some(isIndirect))
     return changes;
-  const isReplaced = ({ sheet, row, column }: Formula) =>
-    sheet === edit.sheet && before !== undefined && contains(before.area, row, column);
+  const replaces = replacedCells(edit);
+  const isReplaced = ({ sheet, row, column }: Formula) => sheet === edit.sheet && replaces(row, column);
   const others = all.filter((formula) => !isReplaced(formula));
-  const seeds = [edit.area, ...(before ? [before.area] : [])].map((area) => ({ sheet: edit.sheet, area }));
+  const seeds = [edit.area, ...(before ? [before.area] : [])].map((area) => ({
+    sheet: edit.sheet,
+    area: withTotals(area, edit),
+  }));
   seeds.push({ sheet: ANY_SHEET, area: edit.area });
   const outdated = reachedFrom(seeds, others, book);
-  const followed = new Map(
-    [...outdated.keys()].map((formula) => [formula, followFormula(formula.text, formula.sheet, edit, 'formula')]),
-  );
+  const followed = new Map([...outdated.keys()].map((formula) => [formula, followInCell(formula, edit)]));
   const isRewritten = (formula: Formula) => (followed.get(formula) ?? formula.text) !== formula.text;
   const groupOf = ({ sheet, group }: Formula) => (group === undefined ? undefined : `${group} ${sheet}`);
   const brokenGroups = new Set(

@@ -12,6 +12,8 @@ import { encodeEscapes, encodeXml } from '../package/xml';
 export interface StyledColumn extends EditColumn {
   headerStyle: number;
   style: number;
+  /** What its first row had before the edit. */
+  firstStyle: number;
   indent: number;
   hasUsersFormat: boolean;
 }
@@ -131,9 +133,10 @@ export async function* renderRows(rendering: Rendering, rows: Table, tables: Tab
     const values = column.values && { ...column.values, name: `c${names.indexOf(column.values.name)}` };
     return renderCell({ ...column, values }, position, rendering);
   });
+  const number = edit.amendment ? `c${names.length - 1}` : `position + ${edit.area.top + 1}`;
   const select = (slice: string) => `
     SELECT ${markup(prefix)`<row r="${{ sql: 'row' }}">${{ sql: cells.join(', ') }}</row>`}
-    FROM (SELECT *, position + ${edit.area.top + 1} AS number, number::VARCHAR AS row FROM ${slice})`;
+    FROM (SELECT *, ${number} AS number, number::VARCHAR AS row FROM ${slice})`;
   yield Buffer.from(renderHeader(rendering));
   const blankRow = `(SELECT 0 AS position, * FROM (SELECT 1) LEFT JOIN ${rows.sql} AS renamed(${names.map((_, index) => `c${index}`)}) ON true)`;
   yield* rows.rowCount > 0 ? linesInSlices(tables, rows, select) : lines(tables, select(blankRow));

@@ -1,7 +1,7 @@
 import { type Area, address, areaText, enclosing, parseArea } from '../../model/address';
 import { freezesHeader } from '../../workbook/column-looks';
 import { followArea, followFormula } from '../../workbook/follow';
-import type { TableEdit } from '../../workbook/port';
+import { type TableEdit, withTotals } from '../../workbook/port';
 import {
   append,
   attribute,
@@ -57,8 +57,9 @@ export function followRanges(root: Element, edit: TableEdit): void {
 
 export function updateFrame(root: Element, edit: TableEdit & { columns: StyledColumn[] }, lastRow: number): void {
   const dimension = child(root, 'dimension');
-  const used = enclosing(parseArea(attribute(dimension, 'ref')) ?? edit.area, edit.area);
-  const bottom = lastRow > (edit.before?.area.bottom ?? 0) ? Math.max(lastRow, edit.area.bottom) : used.bottom;
+  const area = withTotals(edit.area, edit);
+  const used = enclosing(parseArea(attribute(dimension, 'ref')) ?? area, area);
+  const bottom = lastRow > (edit.before?.area.bottom ?? 0) ? Math.max(lastRow, area.bottom) : used.bottom;
   dimension?.setAttribute('ref', areaText({ ...used, bottom }));
   fitColumns(root, edit.area.left, edit.columns);
   if (edit.before) followRanges(root, edit);

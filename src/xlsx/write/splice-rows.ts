@@ -20,14 +20,19 @@ export interface Splice {
 
 export const withAddress = (xml: string, at: string): string => xml.replace(/^<[^\s/>]+/, `$& r="${at}"`);
 
-function remainderOf(cursor: Cursor, { area, before, unhides }: Splice): Remainder | undefined {
+/** Of the cursor's row: those that still hold once its cells have changed. */
+export function rowAttributes(cursor: Cursor, unhides: boolean): string {
   const dropped = unhides
     ? /\s(r|spans|hidden|\w+:dyDescent)=("[^"]*"|'[^']*')/g
     : /\s(r|spans|\w+:dyDescent)=("[^"]*"|'[^']*')/g;
-  const attributes = cursor
+  return cursor
     .text(cursor.rowStart, cursor.rowTagEnd)
     .replace(dropped, '')
     .replace(/^<[^\s/>]+|\s*\/?>$/g, '');
+}
+
+function remainderOf(cursor: Cursor, { area, before, unhides }: Splice): Remainder | undefined {
+  const attributes = rowAttributes(cursor, unhides);
   const remainder = { attributes, left: '', middle: '', right: '' };
   while (cursor.nextCell()) {
     const { row, column } = cursor;
@@ -40,7 +45,7 @@ function remainderOf(cursor: Cursor, { area, before, unhides }: Splice): Remaind
 }
 
 async function* merged(
-  table: AsyncIterable<Buffer>,
+  table: AsyncIterable<Buffer | string>,
   remainders: Map<number, Remainder>,
   { area, prefix }: Splice,
 ): AsyncGenerator<Buffer | string> {
@@ -51,7 +56,8 @@ async function* merged(
   const lastMerged = Math.min(area.bottom, [...remainders.keys()].at(-1) ?? 0);
   let row = area.top;
   let rest: Buffer = Buffer.alloc(0);
-  for await (const chunk of table) {
+  for await (const piece of table) {
+    const chunk = typeof piece === 'string' ? Buffer.from(piece) : piece;
     rest = rest.length > 0 ? Buffer.concat([rest, chunk]) : chunk;
     let [copied, start] = [0, 0];
     for (
@@ -74,7 +80,7 @@ async function* merged(
 /** A sheet's rows with the table's put in. Cells beside the table, and rows above and below it, stay as they were. */
 export async function* spliceRows(
   old: AsyncIterable<Buffer> | Buffer[],
-  table: AsyncIterable<Buffer>,
+  table: AsyncIterable<Buffer | string>,
   splice: Splice,
 ): AsyncGenerator<Buffer | string> {
   const { top } = splice.area;

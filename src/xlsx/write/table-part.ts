@@ -1,6 +1,6 @@
 import { areaText } from '../../model/address';
 import { followFormula } from '../../workbook/follow';
-import type { TableEdit } from '../../workbook/port';
+import { type TableEdit, withTotals } from '../../workbook/port';
 import {
   append,
   attribute,
@@ -23,7 +23,7 @@ export const hasActiveFilter = (table: Element): boolean =>
 /** Brings a table's definition in line with its new cells. Columns keep their ids, which slicers go by. */
 export function updateTable(table: Element, edit: TableEdit): void {
   const ref = areaText(edit.area);
-  setAttributes(table, { ref });
+  setAttributes(table, { ref: areaText(withTotals(edit.area, edit)) });
   table.removeAttribute('insertRow');
   // A filter or sort describes the old rows, and would not be true of the new ones.
   const filter = child(table, 'autoFilter');
@@ -37,6 +37,8 @@ export function updateTable(table: Element, edit: TableEdit): void {
   for (const { name, was, formula } of edit.columns) {
     const column = old[(was ?? 0) - edit.area.left] ?? create(list, 'tableColumn', { id: ++id });
     list.appendChild(setAttributes(column, { name: encodeEscapes(name) }));
+    const total = child(column, 'totalsRowFormula');
+    if (total) total.textContent = followFormula(total.textContent ?? '', edit.sheet, edit, 'formula');
     const calculated = child(column, 'calculatedColumnFormula');
     if (!formula) remove(calculated);
     else if (calculated)

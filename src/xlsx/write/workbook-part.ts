@@ -1,7 +1,7 @@
 import { enclosing, overlaps } from '../../model/address';
 import { followArea, followFormula } from '../../workbook/follow';
 import { sameName, type TableEdit } from '../../workbook/port';
-import { writtenFormula, writtenName } from '../../workbook/written-columns';
+import { writtenAfter, writtenFormula, writtenName } from '../../workbook/written-columns';
 import { type Book, linkId, XLSXWRITER_CALCULATION } from '../book';
 import { precedentsOf } from '../formulas/precedents';
 import type { Draft } from '../package/package';
@@ -46,7 +46,7 @@ export function updateNames(root: Element, edit: TableEdit): void {
   const written =
     children(list).find((each) => sameName(attribute(each, 'name'), name)) ??
     append(list, 'definedName', { name, hidden: 1 });
-  written.textContent = writtenFormula(edit.columns.flatMap(({ values }) => values ?? []));
+  written.textContent = writtenFormula(writtenAfter(edit));
 }
 
 export function calculateOnOpening(root: Element, { storesFalseZeros }: Book): void {

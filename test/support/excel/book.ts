@@ -1,4 +1,4 @@
-import { type Area, areaText, contains, overlaps, parseArea } from '../../../src/model/address';
+import { type Area, address, areaText, contains, overlaps, parseArea } from '../../../src/model/address';
 import { evaluate, interpret } from './entry';
 import { type Cell, cellArea, ExcelError, mapArea, Sheet, type Value } from './sheet';
 
@@ -107,6 +107,19 @@ export class Book {
       this.changeFormulas((formula) => formula.replaceAll(`${table.name}[${lost}]`, '#REF!'));
     table.area = area;
     for (let column = area.left; column <= area.right; column++) this.settleHeader(table, column, column);
+  }
+
+  /** The row's cells go with it, and what pointed at them is broken. It comes back with a word and a sum of Excel's choosing. */
+  showTotals(table: Table, isShown: boolean): void {
+    const { sheet, area } = table;
+    if (isShown === table.hasTotals) return;
+    Object.assign(table, { hasTotals: isShown, area: { ...area, bottom: area.bottom + (isShown ? 1 : -1) } });
+    for (let column = area.left; column <= area.right; column++) {
+      if (!isShown) delete sheet.rows[area.bottom]?.[column];
+      if (!isShown)
+        this.changeFormulas((formula) => formula.replace(new RegExp(`!${address(area.bottom, column)}\\b`), '!#REF!'));
+      else if (column === area.left || column === area.right) sheet.cell(area.bottom + 1, column).value = 'Total';
+    }
   }
 
   /** A header is text, and is numbered if it is blank or if one of the columns up to `last` has its name. */

@@ -120,7 +120,12 @@ export class Objects {
       },
       Style: '',
       ShowHeaders: table.hasHeader,
-      ShowTotals: table.hasTotals,
+      get ShowTotals() {
+        return table.hasTotals;
+      },
+      set ShowTotals(isShown: boolean) {
+        book.showTotals(table, isShown);
+      },
       Columns: collection(() => book.columnsOf(table).map((Name, at) => ({ Id: String(at + 1), Name }))),
       Sort: { Clear() {} },
       GetRange: () => this.range(table.sheet, table.area),

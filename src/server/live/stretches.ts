@@ -1,0 +1,21 @@
+import type { LiveValue } from '../../model/api/live';
+import type { LiveColumn } from './looks';
+
+/** The step's columns that stand side by side, and where in a row of the step's values they start. */
+export interface Stretch {
+  columns: LiveColumn[];
+  start: number;
+}
+
+export function stretchesOf(columns: LiveColumn[]): Stretch[] {
+  const stretches: Stretch[] = [];
+  for (const [start, column] of columns.filter(({ values }) => values).entries()) {
+    const last = stretches.at(-1);
+    if (last?.columns.at(-1)?.number === column.number - 1) last.columns.push(column);
+    else stretches.push({ columns: [column], start });
+  }
+  return stretches;
+}
+
+export const partOf = (line: LiveValue[], { columns, start }: Stretch): LiveValue[] =>
+  line.slice(start, start + columns.length);

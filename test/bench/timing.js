@@ -1,0 +1,63 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+const ROUNDS = 5;
+export const COMMAND = join(import.meta.dirname, '../../dist/run-workbook.cjs');
+export const PEERS = join(import.meta.dirname, 'peers.js');
+
+const folder = mkdtempSync(join(tmpdir(), 'run-workbook-bench-'));
+export const at = (name) => join(folder, name);
+
+export async function withFolder(work) {
+  console.log(`Node ${process.version}, ${cpus().length} ${process.arch} cores; medians of ${ROUNDS} rounds.`);
+  await work().finally(() => rmSync(folder, { recursive: true, force: true }));
+}
+
+/** Runs a script in Node, which reports its peak memory, or else any program. */
+export function measure(first, ...rest) {
+  const [program, ...args] = /\.c?js$/.test(first)
+    ? [process.execPath, '-r', join(import.meta.dirname, 'peak-memory.cjs'), first, ...rest]
+    : [first, ...rest];
+  const started = performance.now();
+  const { status, output } = spawnSync(program, args, {
+    cwd: folder,
+    env: { ...process.env, RUN_WORKBOOK_HOME: at('home') },
+    stdio: ['ignore', 'pipe', 'inherit', 'pipe'],
+    encoding: 'utf8',
+  });
+  assert.equal(status, 0, `${args.join(' ')} failed`);
+  return {
+    seconds: (performance.now() - started) / 1000,
+    megabytes: Number(output[3]) / 1024,
+    printed: output[1].trim(),
+  };
+}
+
+export function report(name, seconds, megabytes, more = '') {
+  const memory = megabytes ? `${megabytes.toFixed(0)} MB` : '';
+  console.log(`  ${name.padEnd(28)} ${seconds.toFixed(2).padStart(6)} s ${memory.padStart(9)}  ${more}`);
+}
+
+const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+
+/** Runs the contenders in turn, round after round. The first is run-workbook. */
+export function compare(title, contenders, check, prepare = () => {}) {
+  const samples = Object.keys(contenders).map(() => []);
+  for (let round = 0; round < ROUNDS; round++) {
+    Object.values(contenders).forEach((args, index) => {
+      prepare();
+      samples[index].push(measure(...args));
+      if (round === 0) check(samples[index][0].printed);
+    });
+  }
+  console.log(`\n${title}`);
+  Object.keys(contenders).forEach((name, index) => {
+    const seconds = median(samples[index].map((sample) => sample.seconds));
+    const megabytes = Math.max(...samples[index].map((sample) => sample.megabytes));
+    const ratio = median(samples[index].map((sample, round) => sample.seconds / samples[0][round].seconds));
+    report(name, seconds, megabytes, index ? `${ratio.toFixed(2)}x as long` : '');
+  });
+}
