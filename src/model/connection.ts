@@ -61,8 +61,11 @@ const AFTER_LOGIN = /^(\[[^\]]*\](?::\d*)?|[^@:/?]*(?::\d*)?)(?:\/([^@?]*))?(?:\
 /** People paste users and passwords with @, / or # in them, so the login ends at the first @ that a whole address follows. */
 function readUrl(url: string): [string, string | undefined][] {
   const rest = url.slice(url.indexOf('//') + 2);
-  const start = [0, ...[...rest.matchAll(/@/g)].map(({ index }) => index + 1)].find((at) => AFTER_LOGIN.test(rest.slice(at)));
-  if (start === undefined) throw new Fault('the connection is not a whole URL. Write it as user:password@host:port/database.');
+  const start = [0, ...[...rest.matchAll(/@/g)].map(({ index }) => index + 1)].find((at) =>
+    AFTER_LOGIN.test(rest.slice(at)),
+  );
+  if (start === undefined)
+    throw new Fault('the connection is not a whole URL. Write it as user:password@host:port/database.');
   const [, place, database, query] = AFTER_LOGIN.exec(rest.slice(start)) ?? [];
   const [, user, password] = /^([^:]*)(?::(.*))?@$/s.exec(rest.slice(0, start)) ?? [];
   const [, inBrackets, host = inBrackets, port] =

@@ -100,7 +100,7 @@ describe('for_each', () => {
       sql('rows', 'from range(30000) t(n)'),
       forEach('each', 'rows'),
       say('tell', 'at {!row.n}', { inside: 'each', details: 'level: debug' }),
-      sql('size', 'select count(distinct message) as n, last(message) as last from ${step_tell}'),
+      sql('size', 'select count(distinct message) as n, last(message order by rowid) as last from ${step_tell}'),
     ]);
     const { run, log } = await desk.succeed();
     expect([run.steps.length, log.length, log.at(-1)]).toEqual([

@@ -70,7 +70,7 @@ test('database fetches only what has changed, and a note stays with its order', 
   workbook.getWorksheet('Orders').getCell('G2').value = 'call back';
   await workbook.xlsx.writeFile(desk.path());
   const { steps, log } = await desk.succeed();
-  expect([steps.changed.rows, log.at(-1)]).toEqual([4, 'added 3 rows and changed 1 in Orders!A1:E7 in book.xlsx.']);
+  expect([steps.changed.rows, log.at(-2)]).toEqual([4, 'added 3 rows and changed 1 in Orders!A1:E7 in book.xlsx.']);
   const [, first, ...others] = await desk.cells('Orders');
   expect([first, others.length]).toEqual([
     [1, 'Alder & Sons', 120.5, 'shipped', new Date('2026-12-01T10:00Z'), null, 'call back'],

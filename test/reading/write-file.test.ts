@@ -186,3 +186,18 @@ test('Parquet files of different types are stacked with every value intact', asy
     ],
   });
 });
+
+test('a long result keeps its order in every text format', async () => {
+  const names = ['rows.csv', 'rows.jsonl', 'rows.json'];
+  const desk = await deskWith([
+    sql('rows', "select 'n' || range as name from range(400000)"),
+    ...names.map((name, at) => step(`write${at}`, 'write_file', { from: '${step_rows}', to: name })),
+  ]);
+  await desk.succeed();
+  const firstOutOfPlace = (name) =>
+    desk
+      .text(name)
+      .match(/n\d+/g)
+      .findIndex((text, at) => text !== `n${at}`);
+  expect(names.map(firstOutOfPlace)).toEqual([-1, -1, -1]);
+});

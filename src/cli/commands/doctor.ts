@@ -1,11 +1,10 @@
-import { testConnections } from '../../engine/test-connections';
 import type { Job, Step } from '../../model/definitions';
 import { count, messageOf } from '../../model/problems';
 import { homeFolder } from '../../store/home';
 import { EXIT, type Outcome } from '../outcome';
 import { CHECKS, type Finding } from '../setup/checks';
 import { harmless, pad, paint, widest } from '../terminal/text';
-import { type EngineOptions, withEngine } from '../with-engine';
+import type { EngineOptions } from '../with-engine';
 
 const STYLES = { ok: 'green', fault: 'red', unknown: 'yellow' } as const;
 const STATUS_WIDTH = widest(Object.keys(STYLES));
@@ -44,8 +43,13 @@ async function checkSetup(options: EngineOptions): Promise<Outcome> {
   return verdict(checks, options);
 }
 
-const checkConnections = (file: string, options: EngineOptions): Promise<Outcome> =>
-  withEngine(file, options, async (engine) => {
+/** The engine is loaded only here, as the other checks must run where its libraries do not. */
+async function checkConnections(file: string, options: EngineOptions): Promise<Outcome> {
+  const [{ withEngine }, { testConnections }] = await Promise.all([
+    import('../with-engine'),
+    import('../../engine/test-connections'),
+  ]);
+  return withEngine(file, options, async (engine) => {
     const jobs = [...engine.project.definitions.jobs.values()].filter(({ enabled }) => enabled);
     const steps = jobs.flatMap((job) => job.steps.map((step): [Job, Step] => [job, step]));
     const tests = await testConnections(engine, steps, new AbortController().signal);
@@ -54,6 +58,7 @@ const checkConnections = (file: string, options: EngineOptions): Promise<Outcome
     if (!options.json) for (const check of checks) printCheck(check, widest(checks.map(({ name }) => name)));
     return verdict(checks, options);
   });
+}
 
 export const doctor = (file: string | undefined, options: EngineOptions): Promise<Outcome> =>
   file === undefined ? checkSetup(options) : checkConnections(file, options);
