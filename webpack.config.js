@@ -9,11 +9,15 @@ const dist = join(import.meta.dirname, 'dist');
 // cron-parser would bring Luxon's other build along, as a second copy.
 const alias = { luxon$: createRequire(import.meta.url).resolve('luxon') };
 
+const cache = { type: 'filesystem', buildDependencies: { config: [import.meta.filename] } };
+
+/** The drivers work without these, and look for them inside a try. */
 const OPTIONAL =
   /\.node$|^(pg-native|cpu-features|kerberos|snappy|socks|gcp-metadata|mongodb-client-encryption|@mongodb-js\/zstd|@aws-sdk\/credential-providers)$/;
 
 const cli = {
   name: 'cli',
+  cache,
   mode: 'production',
   target: 'node20.19',
   entry: {
@@ -34,7 +38,6 @@ const cli = {
   // Less text is parsed sooner. Names stay, for stack traces.
   optimization: { minimizer: [new EsbuildPlugin({ target: 'node20.19', minifyWhitespace: true, minifySyntax: true })] },
   plugins: [
-    // The drivers work without these, and look for them inside a try.
     new webpack.IgnorePlugin({ resourceRegExp: OPTIONAL }),
     new webpack.BannerPlugin({ banner: '#!/usr/bin/env node', raw: true, entryOnly: true }),
     (compiler) => compiler.hooks.afterEmit.tap('executable', () => chmodSync(join(dist, 'run-workbook.cjs'), 0o755)),
@@ -44,6 +47,7 @@ const cli = {
 
 const pane = {
   name: 'pane',
+  cache,
   mode: 'production',
   target: ['web', 'es2022'],
   entry: { pane: './src/taskpane/main.tsx', icons: [16, 32, 64, 80].map((size) => `./assets/icons/icon-${size}.png`) },

@@ -48,6 +48,8 @@ export class Database {
     const instance = await DuckDBInstance.create(':memory:', {
       autoinstall_known_extensions: 'false',
       autoload_known_extensions: 'false',
+      // It turns an IN of five values or more into a join, which shuffles the rows.
+      disabled_optimizers: 'in_clause',
       memory_limit: `${this.limits.lean}MiB`,
       temp_directory: join(this.scratch, 'spill'),
       max_temp_directory_size: '200GiB',

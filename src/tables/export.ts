@@ -53,12 +53,9 @@ export async function* linesInSlices(
   }
 }
 
-/**
- * Excel would run such text as a formula; after an apostrophe it shows it. A signed number is harmless.
- * DuckDB turns an IN of five values or more into a join, which does not keep the rows in order.
- */
+/** Excel would run such text as a formula; after an apostrophe it shows it. A signed number is harmless. */
 const neutralised = (text: string): string => `
-  CASE WHEN list_contains(['=', '+', '-', '@', chr(9), chr(13)], (${text})[1]) AND NOT regexp_full_match(${text}, '[-+][\\d.,]*')
+  CASE WHEN (${text})[1] IN ('=', '+', '-', '@', chr(9), chr(13)) AND NOT regexp_full_match(${text}, '[-+][\\d.,]*')
   THEN '''' || ${text} ELSE ${text} END`;
 
 /** Until 1972 some zones' offsets had seconds, which DuckDB leaves out. Such a moment is written in UTC. */

@@ -64,7 +64,7 @@ test('a missing sheet is added with its first row, unless the structure is prote
   expect(await locked.refusal(plan)).toContain("the workbook's structure is protected");
 });
 
-test('LibreOffice shows added sheets and changed cells', async (context) => {
+test('LibreOffice shows added sheets and changed cells', { tags: 'long' }, async (context) => {
   needLibreOffice(context);
   const file = fileWith(madeBook(DATA));
   await file.save(() => example('starter'));

@@ -95,7 +95,7 @@ describe('for_each', () => {
     expect((await desk.rows('own')).map(({ n }) => n)).toEqual(Array.from({ length: 40 }, (_, at) => at + 1));
   });
 
-  test('30,000 rounds leave one line for each step and 1,000 messages in the history', async () => {
+  test('30,000 rounds leave one line for each step and 1,000 messages in the history', { tags: 'long' }, async () => {
     const desk = await deskWith([
       sql('rows', 'from range(30000) t(n)'),
       forEach('each', 'rows'),

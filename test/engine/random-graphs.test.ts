@@ -73,7 +73,9 @@ const filesOf = (desk) =>
       .map((name) => [name, name.endsWith('.csv') ? desk.text(name).split('\n').sort() : desk.text(name)]),
   );
 
-test('on random graphs with random failures, steps keep their order and run once, and resuming equals a clean run', async () => {
+test('on random graphs with random failures, steps keep their order and run once, and resuming equals a clean run', {
+  tags: 'long',
+}, async () => {
   const seed = Number(process.env.SEED ?? 1);
   const jobs = fc
     .sample(fc.array(node, { minLength: 3, maxLength: 7 }), { seed, numRuns: JOBS })

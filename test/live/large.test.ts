@@ -10,7 +10,7 @@ const ORDERS = `
   from range(100000)`;
 
 describe.skipIf(lacksChromium)('much data in the open workbook', () => {
-  test("100,000 rows of 10 columns go in and out within the web's limit, with progress", async () => {
+  test("100,000 rows of 10 columns go in and out within the web's limit, with progress", { tags: 'long' }, async () => {
     const { write, readTable, tables, excel, heard } = await livePort({ Sheet1: [] });
     await write('Orders', ORDERS);
     const { sql, rowCount } = await readTable('Orders');

@@ -76,7 +76,7 @@ async function tour(page, look) {
   await look('problems');
 }
 
-describe.skipIf(lacksChromium)('how the pane looks', () => {
+describe.skipIf(lacksChromium)('how the pane looks', { tags: 'long' }, () => {
   test.each([
     ['light, at 320 px', false, PANE],
     ['dark and wide', true, WIDE],

@@ -168,7 +168,7 @@ describe.skipIf(lacksChromium)('running from the pane', () => {
     await previewed(page).toEqual([['7']]);
   });
 
-  test('100,000 rows go into the open workbook with progress, while the pane answers', async () => {
+  test('100,000 rows go into the open workbook with progress, while the pane answers', { tags: 'long' }, async () => {
     const query = `select lpad(range::varchar, 7, '0') as code, '=1+1' as sum, range as n from range(100000)`;
     const desk = await deskWith([sql('rows', query), step('save', 'write_sheet', { from: '${step_rows}', to: 'Big' })]);
     const { page, excel } = await inExcel(desk);

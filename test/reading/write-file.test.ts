@@ -190,7 +190,8 @@ test('Parquet files of different types are stacked with every value intact', asy
 test('a long result keeps its order in every text format', async () => {
   const names = ['rows.csv', 'rows.jsonl', 'rows.json'];
   const desk = await deskWith([
-    sql('rows', "select 'n' || range as name from range(400000)"),
+    sql('all', "select 'n' || range as name, range % 5 as kind from range(260000)"),
+    sql('rows', 'select name from ${step_all} where kind in (0, 1, 2, 3, 4, 9)'),
     ...names.map((name, at) => step(`write${at}`, 'write_file', { from: '${step_rows}', to: name })),
   ]);
   await desk.succeed();

@@ -21,6 +21,7 @@ const loading = (from, to) => [
 const hour = (number) => new Date(Date.UTC(2027, 0, 4, number)).toISOString();
 
 test(`${KILLS} kills damage no workbook, lose or double no row, and leave nothing undone`, {
+  tags: 'long',
   timeout: 20_000 + KILLS * 3000,
 }, async () => {
   const desk = await scheduled(

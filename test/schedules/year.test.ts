@@ -35,7 +35,7 @@ const rowsFor = (whens) =>
     whens.map((when, each) => ({ schedule: `s${zone}_${each}`, job: 'job', when, timezone, catch_up: 'all' })),
   );
 
-test('a year of due in five zones runs exactly the right slots', async () => {
+test('a year of due in five zones runs exactly the right slots', { tags: 'long' }, async () => {
   const whens = {
     'sun 00:30, 01:45, 02:15': onSunday((wall) => at(0, 30)(wall) || at(1, 45)(wall) || at(2, 15)(wall)),
     'monthly last 18:00': (wall) => at(18, 0)(wall) && new Date(+wall + 86_400_000).getUTCDate() === 1,

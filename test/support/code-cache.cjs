@@ -5,6 +5,10 @@ const Module = require('node:module');
 const { basename, dirname, join } = require('node:path');
 const { Script } = require('node:vm');
 
+// Optimising the sandbox's engine costs far more than the tests' short scripts gain by it.
+if (!require('node:worker_threads').isMainThread)
+  require('node:v8').setFlagsFromString('--wasm-tiering-budget=500000000');
+
 const FOLDER = join(__dirname, '../../node_modules/.cache/compiled');
 const compile = Module.prototype._compile;
 

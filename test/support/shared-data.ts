@@ -10,11 +10,7 @@ export const sharedData = (...path) => join(folder, ...path);
 
 /** A test of the public sample files, which are kept beside the repository rather than in it. */
 export const testWithSharedData = (name, body, timeout?) =>
-  test(
-    name,
-    (context) => {
-      if (!hasSharedData) context.skip('needs the public sample files in ../shared/data');
-      return body(context);
-    },
-    timeout,
-  );
+  test(name, { tags: 'long', ...(timeout && { timeout }) }, (context) => {
+    if (!hasSharedData) context.skip('needs the public sample files in ../shared/data');
+    return body(context);
+  });

@@ -159,7 +159,7 @@ test('formulas that shared a text each get their own when one of them follows', 
   expect(parts.cells('Sums')).toEqual({ A1: { f: 'SUM(Report!B2:B4)' }, B1: { f: 'SUM(Report!C2:C3)', v: 0 } });
 });
 
-test('LibreOffice works out the formulas that a write has outdated', async (context) => {
+test('LibreOffice works out the formulas that a write has outdated', { tags: 'long' }, async (context) => {
   needLibreOffice(context);
   const Report = withUsersColumn('Sales[[#This Row],[amount]]*2', 'Sales[[#This Row],[amount]]*2');
   const Sums = stored('SUM(Sales[amount])', 'SUM(Report!B2:B3)', 'SUM(amounts)', 'SUM(Report!C:C)', 'A1+1');

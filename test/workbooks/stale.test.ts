@@ -157,7 +157,7 @@ test('a formula that looks for a sheet by INDIRECT is outdated when a job adds o
   expect(errors).toEqual(containing({ after: 'in Sums!A1, the formula has no stored value' }));
 });
 
-test('200,000 formulas in a chain that zigzags between sheets are followed to its end', async () => {
+test('200,000 formulas in a chain that zigzags between sheets are followed to its end', { tags: 'long' }, async () => {
   const column = (formula) => Array.from({ length: 100_000 }, (_, at) => [stored(formula(at + 1))]);
   const names = Object.fromEntries(Array.from({ length: 2000 }, (_, at) => [`name_${at}`, 'Report!$Z$1']));
   const { errors } = await runInside(

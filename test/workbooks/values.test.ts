@@ -129,7 +129,9 @@ test('a sheet is filled to its last row', async () => {
   expect(rowsRead(desk, 'last')).toEqual([{ A: 1048573 }, { A: 1048574 }]);
 });
 
-test('a table of several slices and chunks is refreshed whole and in order, between the cells beside it', async () => {
+test('a table of several slices and chunks is refreshed whole and in order, between the cells beside it', {
+  tags: 'long',
+}, async () => {
   const workbook = 'out.xlsx';
   const beside = Array.from({ length: 30_000 }, (_, at) => [null, null, null, null, null, null, at]);
   const query = (count) => sales(count, "region, amount, 'é<' || n as note, 5 - n as rowid, n");

@@ -54,6 +54,9 @@ const DUCKDB: Spelling = {
   noItems: 'SELECT NULL WHERE FALSE',
 };
 
+/** DuckDB compares each row with each item of an IN, so a longer list is joined instead. */
+const LONGEST_IN = 500;
+
 const DOTTED_NAME = /^[\p{L}_][\p{L}\p{M}\p{N}_]*(\.[\p{L}_][\p{L}\p{M}\p{N}_]*)*$/u;
 
 function nameOrNumber(token: Token, text: string): string {
@@ -70,6 +73,8 @@ function renderBare(token: Token, before: string[], lookup: SqlLookup, spelling:
   const table = token.asTable && lookup.table(token, ['from', 'join', 'using'].includes(before[1] ?? ''));
   if (table) return ` ${isInList ? 'SELECT * FROM ' : ''}${table} `;
   const value = lookup.value(token);
+  if (value?.type === 'list' && isInList && spelling === DUCKDB && value.items.length > LONGEST_IN)
+    return `SELECT unnest(${sqlLiteral(value)})`;
   if (value?.type === 'list' && isInList) return value.items.map(spelling.literal).join(', ') || spelling.noItems;
   // Names and digits may complete a longer name, as in sales_{!job.year}; nothing else may touch its neighbours.
   const isGlued = !token.typed && isScalar(value) && (value.type === 'string' || isPlainNumber(value.text));
