@@ -8,7 +8,7 @@ export default defineConfig({
     setupFiles: 'test/support/each-file.ts',
     // Nothing is mocked, and loading the same libraries for each file costs more than many files' tests.
     isolate: false,
-    tags: [{ name: 'long', description: 'At full size, over all the sample files, or at random moments.' }],
+    tags: [{ name: 'long', description: 'At full size, over all the sample files, or in a browser.' }],
     testTimeout: 60_000,
     // Many tests wait for a clock or a browser, and leave their core free meanwhile.
     maxWorkers: availableParallelism() + 1,

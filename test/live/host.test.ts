@@ -19,7 +19,7 @@ async function paneOn(sheets, options = {}) {
   return { excel, ...pane, edit: (edit) => pane.ask({ kind: 'edit', edit }) };
 }
 
-describe.skipIf(lacksChromium)('the pane in Excel', () => {
+describe.skipIf(lacksChromium)('the pane in Excel', { tags: 'long' }, () => {
   test('there is no host in an ordinary browser, whether or not office.js loads', async () => {
     for (const prepare of [serveOfficeJs, (page) => page.route('**/office.js', (route) => route.abort())]) {
       const page = await openPage(prepare);

@@ -43,7 +43,7 @@ async function interruptible() {
   return { ...port, midway, state };
 }
 
-describe.skipIf(lacksChromium)('a write to the open workbook', () => {
+describe.skipIf(lacksChromium)('a write to the open workbook', { tags: 'long' }, () => {
   test('that fails or is cancelled puts back what was there', async () => {
     const { write, midway, state, heard } = await interruptible();
     const before = state();

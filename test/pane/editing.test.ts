@@ -22,7 +22,7 @@ const deskWithJob = () =>
 
 const code = (page) => page.locator('.cm-content');
 
-describe.skipIf(lacksChromium)('editing in the pane', () => {
+describe.skipIf(lacksChromium)('editing in the pane', { tags: 'long' }, () => {
   test('problems follow the cells, a click selects the cell, and a selected row opens its step', async () => {
     const { page, excel } = await inExcel(await deskWithJob());
     await tab(page, 'Problems');
@@ -42,6 +42,28 @@ describe.skipIf(lacksChromium)('editing in the pane', () => {
     await soon(() => field(page, 'Name').inputValue()).toBe('save');
     await excel.select('Steps!B2');
     await sees(page, /not saved.*select 2/);
+  });
+
+  test("a step's connection is tried as it stands in the form, and a typed secret stays out of that", async () => {
+    const desk = await deskWith(
+      [
+        sql('orders', 'select 1', { 'details.connection': 'sqlite:shop.db' }),
+        step('call', 'http', { from: 'https://example.com', details: 'headers: Authorization: Bearer hush' }),
+      ],
+      { 'shop.db': '' },
+    );
+    const { page } = await inExcel(desk);
+    await open(page, 'main');
+    await open(page, 'orders');
+    await press(page, 'Test connection');
+    await sees(page, 'Connected to shop.db, which is SQLite 3.');
+    await field(page, 'Connection').fill('sqlite:shpo.db');
+    await seesNo(page, 'Connected to');
+    await press(page, 'Test connection');
+    await sees(page, 'There is no file shpo.db. Did you mean shop.db?');
+    await press(page, 'Back');
+    await open(page, 'call');
+    await sees(page, 'Authorization: ********');
   });
 
   test('the editor completes, inserts at the cursor, tries a draft, and saves its row', async () => {

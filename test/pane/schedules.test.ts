@@ -12,7 +12,7 @@ import { choose, field, open, press, row, sees, seesNo, soon, tab, titles } from
 const CHANGED = 'Some variables are added/updated/removed. May need to update the schedule.';
 const JOBS = { sales: [say('${minimum}')] };
 
-describe.skipIf(lacksChromium)('schedules in the pane', () => {
+describe.skipIf(lacksChromium)('schedules in the pane', { tags: 'long' }, () => {
   test('one is made, paused, run and backfilled in the open workbook, which says that it is not saved', async () => {
     const desk = await scheduled(JOBS, [], [variable('minimum', 5)]);
     const { page, excel } = await inExcel(desk);

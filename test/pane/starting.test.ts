@@ -11,7 +11,7 @@ const DATA = [
   ['99501', 7],
 ];
 
-describe.skipIf(lacksChromium)('a workbook with no definitions', () => {
+describe.skipIf(lacksChromium)('a workbook with no definitions', { tags: 'long' }, () => {
   test('takes an example, which runs into the open workbook and leaves the file alone', async () => {
     const desk = await deskWith({ Data: DATA });
     const saved = desk.bytes();
@@ -83,7 +83,7 @@ describe.skipIf(lacksChromium)('a workbook with no definitions', () => {
   });
 });
 
-describe.skipIf(lacksChromium)('the pane says what is in the way', () => {
+describe.skipIf(lacksChromium)('the pane says what is in the way', { tags: 'long' }, () => {
   const STEPS = [
     step('rows', 'read_file', { from: 'in.csv' }),
     step('save', 'write_sheet', { from: '${step_rows}', to: 'Out' }),
