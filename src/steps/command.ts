@@ -53,5 +53,7 @@ export const command: RunStep<'command', Given | undefined> = async (given, cont
     if (error instanceof Fault) error.message += ' If it prints no rows, set format: text.';
     throw error;
   });
+  if (source.table.rowCount === 0 && !given.format && source.table.columns.length === 1)
+    log('warning', `${program} printed one line, which is taken as a header. If it is a value, set format: text.`);
   return assemble([source], { ...context, settings });
 };

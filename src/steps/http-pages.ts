@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { appendFile, readFile, rm } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import { addressOf } from '../connectors/http/exchange';
-import { at, firstPage, isCounted, nextPage } from '../connectors/http/paging';
+import { at, firstPage, isCounted, nextPage, reportsFailure } from '../connectors/http/paging';
 import type { Reply } from '../connectors/http/service';
 import { readText } from '../files/read';
 import { protectLongNumbers } from '../model/exact-json';
@@ -19,6 +19,8 @@ import { fileSource } from './read-file';
 type Settings = SettingsOf<'http'>;
 
 export type Call = (url: URL, isExpected?: (status: number) => boolean) => Promise<Reply>;
+
+const LONGEST_QUOTE = 300;
 
 const FORMATS: [RegExp, FileFormat][] = [
   [/nd-?json|jsonl/, 'jsonl'],
@@ -65,6 +67,17 @@ function recordsIn(document: unknown, path: string | undefined, number: number):
   );
 }
 
+/** A page without records ends the list, so an error in its place must not pass for one. */
+function checkEmptyPage(document: unknown, path: string | undefined, number: number, { log, mask }: StepContext) {
+  const records = at(document, plainPath(path));
+  if (Array.isArray(records) && records.length > 0) return;
+  const said = mask(JSON.stringify(document)).slice(0, LONGEST_QUOTE);
+  if (reportsFailure(document))
+    throw new Fault(`page ${number} has an error in place of records: ${said}. If that passes, set retries.`);
+  if (number > 1 && records === undefined && said !== '{}')
+    log('warning', `page ${number} has no ${path}, and is taken as empty. It says ${said}`);
+}
+
 /** Fetches page after page. Those of JSON are gathered in one file, a line each, and read together. */
 export async function readPages(
   first: URL,
@@ -102,6 +115,7 @@ export async function readPages(
       throw new Fault(
         `page ${number} of ${file.label} is not JSON, or is cut short. It may be a sign-in or error page.`,
       );
+    if (isJson) checkEmptyPage(document, path, number, context);
     const source =
       isJson || reply.size === 0 ? undefined : await fileSource(file, format, { ...settings, encoding }, context);
     const rowCount = () => (isJson ? recordsIn(document, path, number).length : (source?.table.rowCount ?? 0));

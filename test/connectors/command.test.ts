@@ -42,6 +42,7 @@ test('a script gets rows, whole arguments and only its own environment, and give
         command('fails', 'python3 fail.py', { details: 'env: API_TOKEN' }),
         command('absent', 'no-such-program'),
         command('chatty', 'python3 -c "print(1); print(2, 3, sep=\',\')"', { details: 'format: text' }),
+        command('lone', 'python3 -c "print(42)"'),
         ...saved('rows', 'told', 'chatty'),
       ]),
       Variables: [
@@ -66,6 +67,7 @@ test('a script gets rows, whole arguments and only its own environment, and give
     { code: 'Total', text: 'a', twice: 6 },
     { value: '1\n2,3\n' },
   ]);
+  expect(logsOf(ended).lone).toEqual([expect.stringContaining('If it is a value, set format: text.')]);
   const [{ words, env }] = savedRows(desk, 'told');
   expect(words).toEqual([hostile, '--at=2027-01-04', 'North', 'South', 'C:\\x', '']);
   expect(env).toMatchObject({

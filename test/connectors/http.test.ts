@@ -120,6 +120,30 @@ test('each style of paging gets every record once, and a cap on pages is a failu
   expect(at('offset').map(({ url }) => url)).toEqual([0, 2, 4, 5].map((skip) => `/offset?q=a%20b&skip=${skip}`));
 });
 
+test('an error that comes as a later page, with status 200, is not taken for the end', async () => {
+  const lastPages = {
+    quota: { error: 'quota exceeded' },
+    slack: { ok: false, data: [] },
+    graph: { data: null, errors: [{ message: 'timed out' }] },
+    jsend: { status: 'error', message: 'busy' },
+    quiet: { data: [], errors: [], error: null, ok: true },
+    unclear: { message: 'that is all' },
+  };
+  const { base } = await api({
+    list: ({ query }) => (query.page > 1 ? lastPages[query.end] : { data: ids(1), more: 2 }),
+  });
+  for (const next of ['page page', 'cursor more page']) {
+    const desk = await deskWith(
+      goingOn(Object.keys(lastPages).map((end) => http(end, `${base}/list?end=${end}`, `path: data\nnext: ${next}`))),
+    );
+    const run = await desk.run();
+    const errors = errorsOf(run);
+    expect(Object.keys(errors)).toEqual(['quota', 'slack', 'graph', 'jsend']);
+    expect(errors.quota).toContain('page 2 has an error in place of records: {"error":"quota exceeded"}');
+    expect(JSON.stringify(logsOf(run))).toContain('page 2 has no data, and is taken as empty');
+  }
+});
+
 test('basic, bearer and OAuth sign in, a token is renewed, and credentials go to the first origin only', async () => {
   const elsewhere = await api({ landing: () => ids(1) });
   let issued = 0;

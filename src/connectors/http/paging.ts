@@ -38,6 +38,14 @@ function fieldOf(document: unknown, field: string, isFirst: boolean): string | u
   });
 }
 
+/** Some services answer 200 and say in the body that they have failed. */
+export function reportsFailure(document: unknown): boolean {
+  if (!isObject(document)) return false;
+  const isSaid = (value: unknown) => (isObject(value) ? Object.keys(value).length > 0 : Boolean(value));
+  const { error, errors, ok, success, status } = document;
+  return isSaid(error) || isSaid(errors) || ok === false || success === false || /^(error|fail)/i.test(String(status));
+}
+
 const linkIn = ({ headers }: Reply): string | undefined =>
   [...(headers.get('link') ?? '').matchAll(/<([^>]*)>([^<]*)/g)].find(([, , parameters]) =>
     /;\s*rel\s*=\s*("[^"]*?\b)?next\b/i.test(parameters ?? ''),
