@@ -13,7 +13,9 @@ function readValues(file: LocalFile): Promise<Environment> {
   return withFile('read', file.label, async () => {
     let text = '';
     for await (const piece of readText(file)) text += piece;
-    return parse(text);
+    // The library starts a comment at any #, which would cut a password short. A shell does so only after a space.
+    const values = parse(text.replace(/(?<=[^\s"'`])#/g, '\0'));
+    return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, value.replaceAll('\0', '#')]));
   });
 }
 

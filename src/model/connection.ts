@@ -81,7 +81,8 @@ function fromText(written: string, types: readonly ConnectionType[]): Connection
   const text = unquote(written.trim());
   const [, scheme, rest = ''] = /^([a-z][\w+]+):(.*)$/is.exec(text) ?? [];
   if (scheme === undefined) {
-    if (types.includes('drafts') && text !== '' && !text.includes('@')) return { type: 'drafts', folder: text };
+    const isServer = /@|^[\w.-]+:\d+$|^(smtp|mail)[\w-]*\.\w/i.test(text);
+    if (types.includes('drafts') && text !== '' && !isServer) return { type: 'drafts', folder: text };
     throw notOne(types);
   }
   const type = types.find((each) => each === standard(scheme) || each === standard(scheme.split('+')[0] ?? ''));

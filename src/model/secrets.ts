@@ -30,13 +30,19 @@ export function urlDecoded(text: string): string {
   }
 }
 
-/** Matches a character as it is, or as URLs, JSON or SQL would escape it. */
+const ENTITIES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' };
+
+/** Matches a character as it is, or as URLs, JSON, HTML or SQL would escape it. */
 function anySpelling(character: string): string {
   if (/[a-z\d]/i.test(character)) return character;
   const percent = [...new TextEncoder().encode(character)].map((byte) => `%${byte.toString(16).padStart(2, '0')}`);
   const forms = [character + character, JSON.stringify(character).slice(1, -1), percent.join(''), character];
   const spellings = [...forms.slice(`'"`.includes(character) ? 0 : 1), ...(character === ' ' ? ['+'] : [])];
-  return `(?:${[...new Set(spellings)].map(literally).join('|')})`;
+  const point = character.codePointAt(0) ?? 0;
+  const units = character.split('').map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const escapes = [units.join(''), ...(character === '/' ? ['\\/'] : [])];
+  const entity = `&(?:#0*${point}|#x0*${point.toString(16)}|${ENTITIES[character] ?? `#${point}`});`;
+  return `(?:${[entity, ...[...new Set([...escapes, ...spellings])].map(literally)].join('|')})`;
 }
 
 const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

@@ -68,12 +68,19 @@ function recordsIn(document: unknown, path: string | undefined, number: number):
 }
 
 /** A page without records ends the list, so an error in its place must not pass for one. */
-function checkEmptyPage(document: unknown, path: string | undefined, number: number, { log, mask }: StepContext) {
+export function checkEmptyPage(
+  document: unknown,
+  path: string | undefined,
+  number: number,
+  { log, mask }: StepContext,
+) {
   const records = at(document, plainPath(path));
   if (Array.isArray(records) && records.length > 0) return;
   const said = mask(JSON.stringify(document)).slice(0, LONGEST_QUOTE);
   if (reportsFailure(document))
-    throw new Fault(`page ${number} has an error in place of records: ${said}. If that passes, set retries.`);
+    throw new Fault(
+      `${number > 1 ? `page ${number}` : 'the reply'} has an error in place of records: ${said}. If that passes, set retries.`,
+    );
   if (number > 1 && records === undefined && said !== '{}')
     log('warning', `page ${number} has no ${path}, and is taken as empty. It says ${said}`);
 }
@@ -129,12 +136,23 @@ export async function readPages(
       if (mark === previous || (number > 1 && rowCount() === 0)) break;
       if (number > most) throw tooMany();
       previous = mark;
+    } else if (isJson) {
+      if (json === previous) {
+        context.log(
+          'warning',
+          `page ${number} is the same as the one before, and is left out. If there should be more, check next.`,
+        );
+        break;
+      }
+      previous = json;
     }
     if (isJson) await appendFile(gathered.path, `${json.replace(/[\r\n]/g, '')}\n`);
     if (isJson) await rm(file.path);
     hasJson ||= isJson;
     if (source) sources.push(source);
     asked = nextPage({ asked, reply, document, rowCount }, paging, number === 1);
+    if (number === 1 && 'field' in paging && at(document, paging.field) === undefined)
+      context.log('info', `the reply has no field ${paging.field}, so it is taken as the only page.`);
   }
   context.log('info', `fetched ${count(visited.size, 'page')}.`);
   return hasJson

@@ -9,7 +9,7 @@ import type { SettingsOf } from '../model/step-types';
 import type { Given } from '../tables/result';
 import { assemble } from '../tables/sources/assemble';
 import type { RunStep, StepContext } from './context';
-import { type Call, fileOf, parsedJson, plainPath, readPages } from './http-pages';
+import { type Call, checkEmptyPage, fileOf, parsedJson, plainPath, readPages } from './http-pages';
 import { NO_ROWS, textResult } from './output';
 import { fileSource } from './read-file';
 
@@ -22,7 +22,10 @@ async function resultOf(reply: Reply, settings: SettingsOf<'http'>, context: Ste
   if (format === 'text') return textResult(file, encoding);
   if (format === 'json' && file.size <= LARGEST_OBJECT && !settings.types) {
     const json = await text(readText(file, encoding));
-    const found = /^\s*\[/.test(json) ? undefined : at(parsedJson(json), plainPath(settings.path));
+    const document = /^\s*\[/.test(json) ? undefined : parsedJson(json);
+    const found = at(document, plainPath(settings.path));
+    if (document && settings.path && (found === null || found === undefined || Array.isArray(found)))
+      checkEmptyPage(document, settings.path, 1, context);
     if (found === null) return NO_ROWS;
     if (found !== undefined && !Array.isArray(found)) return { json: withLongNumbers(found), rowCount: 1 };
   }

@@ -1,4 +1,5 @@
 import { rm } from 'node:fs/promises';
+import pLimit from 'p-limit';
 import { decisive, Refused } from '../connectors/faults';
 import { Remote, type RemoteFile } from '../connectors/storage';
 import { ChangedMeanwhile } from '../connectors/storage/storage';
@@ -60,7 +61,9 @@ export async function writeRemote(
 ): Promise<void> {
   const remote = remoteAt(to, connection, context);
   const { key, label } = remote;
-  await untilUndisturbed(label, async () => {
+  // Not every server says when two writes cross, so those of one run take turns.
+  const inTurn = context.connections.shared(['writing', label], () => pLimit(1));
+  await inTurn(untilUndisturbed, label, async () => {
     const copy = localCopyOf(label, context);
     const old = needsOld || key.endsWith('/') ? await remote.use((storage) => storage.find(key)) : undefined;
     if (old?.isFolder) throw new Fault(`${label} is a folder. Name a file in it.`);

@@ -3,7 +3,7 @@ import { withSql } from '../connectors/sql';
 import { type Shape, shapesOf } from '../connectors/sql/columns';
 import type { SqlSession } from '../connectors/sql/session';
 import { type Connection, labelOf } from '../model/connection';
-import { count } from '../model/problems';
+import { count, Fault } from '../model/problems';
 import { SPELLINGS } from '../model/tokens/server-spellings';
 import type { ServerSql, Statements } from '../model/tokens/server-sql';
 import type { ServerDialect } from '../model/tokens/sql-scanner';
@@ -52,7 +52,13 @@ export async function runOnServer(
     await (standsAlone ? session.withoutTransaction?.() : session.begin(mayChange));
     await stageResults(session, statements, context);
     if (dryRun) await session.forbidChanges();
-    const run = () => runAll(session, statements, context);
+    const isPiecemeal = standsAlone && outlines.length > 1 && !outlines.some((each) => /^(begin|start)\b/.test(each));
+    const run = () =>
+      runAll(session, statements, context).catch((error) => {
+        if (isPiecemeal && error instanceof Fault)
+          error.message += ' There was no transaction, so what the statements before it did may stay.';
+        throw error;
+      });
     const commitsByItself =
       standsAlone || outlines.some((outline) => /^commit\b/.test(outline) || session.commitsAtOnce?.test(outline));
     const given = await (commitsByItself ? deciding(run) : run());

@@ -1,6 +1,7 @@
 import { localFile } from '../files/find';
 import { areaText } from '../model/address';
 import { count } from '../model/problems';
+import { refuseTimesTakenAsOne } from '../tables/keys';
 import { WritePlanner } from '../workbook/plan-write';
 import { about, type RunStep, type StepContext } from './context';
 import { reportChanges, reportDryWrite, type Types } from './dry-write';
@@ -12,7 +13,9 @@ export const writeSheet: RunStep<'write_sheet'> = async (settings, context) => {
   const { to, workbook: path, mode = 'replace', if_empty: ifEmpty } = settings;
   const { tables, workbooks, folder, dryRun, log } = context;
   const rows = await context.result(settings.from);
-  const request = { to, mode, key: (await keyOf(rows, settings.key, tables)).map(({ name }) => name) };
+  const key = await keyOf(rows, settings.key, tables);
+  await refuseTimesTakenAsOne(tables, rows, key);
+  const request = { to, mode, key: key.map(({ name }) => name) };
   const file = path === undefined ? workbooks.own : await about('workbook', () => localFile(path, folder));
   await workbooks.change(file, async (workbook) => {
     const planner = await WritePlanner.of(workbook, request, rows, tables);

@@ -144,6 +144,57 @@ test('an error that comes as a later page, with status 200, is not taken for the
   }
 });
 
+test('a reply that is cut short, or is an error with status 200, fails, and a page that repeats counts once', async () => {
+  const zipped = gzipSync(`n\n${Array.from({ length: 9000 }, (_, n) => n).join('\n')}`);
+  const { base } = await api({
+    cut: ({ send }) => send(200, { 'content-type': 'text/csv', 'content-encoding': 'gzip' }, zipped.subarray(0, 5000)),
+    denied: () => ({ data: null, errors: [{ message: 'denied' }] }),
+    deaf: () => ({ items: ids(1), next: 'c1' }),
+  });
+  const desk = await deskWith(
+    goingOn([
+      http('cut', `${base}/cut`),
+      http('denied', `${base}/denied`, 'path: data'),
+      http('deaf', `${base}/deaf`, 'path: items\nnext: cursor next after'),
+    ]),
+  );
+  const ended = await desk.run();
+  expect([errorsOf(ended), ended.steps.deaf.rows]).toEqual([
+    {
+      cut: expect.stringContaining('is compressed, and cut short or damaged'),
+      denied: expect.stringContaining('the reply has an error in place of records'),
+    },
+    1,
+  ]);
+});
+
+test('a form may be typed with spaces and line breaks, and a secret is whole and hidden however it is echoed', async () => {
+  const secret = 'wJalr/K7#MD"E&NG';
+  const { base, at } = await api({
+    form: () => ids(1),
+    php: ({ send }) => send(401, {}, JSON.stringify(secret).replace('/', '\\/').replace('&', '\\u0026')),
+    html: ({ send }) => send(401, {}, secret.replace('&', '&amp;').replace('"', '&quot;').replace('/', '&#x2F;')),
+  });
+  const desk = await deskWith(
+    {
+      Steps: goingOn([
+        http('form', `${base}/form`, '', { 'details.body': 'text=Hello there&who=${who}\nn=1' }),
+        ...['php', 'html'].map((name) => http(name, `${base}/${name}`, 'headers: X-Key: {!env.API_KEY}')),
+      ]),
+      Variables: [variable('who', 'A&B=1+2')],
+    },
+    { '.env': `API_KEY=${secret} # from the portal` },
+  );
+  expect(errorsOf(await desk.run())).toEqual({
+    php: expect.stringContaining('Unauthorized: "********"'),
+    html: expect.stringContaining('Unauthorized: ********.'),
+  });
+  expect([at('form')[0].body, at('php')[0].headers['x-key']]).toEqual([
+    'text=Hello%20there&who=A%26B%3D1%2B2&n=1',
+    secret,
+  ]);
+});
+
 test('basic, bearer and OAuth sign in, a token is renewed, and credentials go to the first origin only', async () => {
   const elsewhere = await api({ landing: () => ids(1) });
   let issued = 0;

@@ -65,6 +65,17 @@ test('a table that cannot keep a load whole or its keys apart is refused, and gr
   expect((await query(`show grants for reader_${database}`)).join()).toMatch(/SELECT ON \S+people/);
 });
 
+test('a server that does not know the zone warns of a day with another offset', async (context) => {
+  const { desk } = await mysql(context);
+  desk.env = { ...desk.env, TZ: 'Europe/Lisbon' };
+  await desk.book({
+    Steps: [onDatabase('summer', "select '2026-07-01'"), onDatabase('winter', "select '2026-12-01'")],
+  });
+  expect(logsOf(await desk.run('--at', '2027-01-04'))).toEqual({
+    summer: [expect.stringContaining('has no table of time zones, so it takes 2026-07-01 at +00:00')],
+  });
+});
+
 test('on a server that knows the zone, both passes of a repeated hour keep their instants', async (context) => {
   const { desk, query } = await mysql(context);
   await query(`insert into mysql.time_zone values (1, 'N'); insert into mysql.time_zone_name values ('Europe/Paris', 1);

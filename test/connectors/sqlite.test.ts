@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { sql } from '../support/desk';
-import { errorsOf, goingOn } from '../support/steps';
+import { errorsOf, goingOn, logsOf } from '../support/steps';
 import { load, onDatabase, sqlDatabases } from './support/databases';
 import { saved, savedRows, sqlSuite } from './support/sql-suite';
 
@@ -34,5 +34,30 @@ test('a column is typed by all its values, none is altered on the way in, and a 
   expect([await query('select hex(e) from copied'), existsSync(desk.path('data/onw.db'))]).toEqual([
     [['610062'], ['303037']],
     false,
+  ]);
+});
+
+test('a key with a T matches, rows that a table passes over are told, and a pragma keeps the transaction', async () => {
+  const { desk, query } = await sqlite();
+  await query(`create table times (t datetime primary key, n integer); insert into times values ('2026-01-01T10:00:00', 1);
+    create table once (id integer unique on conflict ignore)`);
+  await desk.book({
+    Steps: goingOn([
+      sql('later', "select timestamp '2026-01-01 10:00' as t, 2 as n"),
+      load('upsert', 'later', 'times', 'mode: upsert\nkey: t'),
+      sql('twins', 'select 1 as id from range(2)'),
+      load('append', 'twins', 'once', 'mode: append'),
+      onDatabase('undone', 'pragma foreign_keys=on; insert into once values (5); select nope'),
+      onDatabase('kept', 'pragma foreign_keys=off; insert into once values (6); select nope'),
+    ]),
+  });
+  const ended = await desk.run();
+  expect([errorsOf(ended), logsOf(ended).append]).toEqual([
+    { undone: expect.not.stringContaining('no transaction'), kept: expect.stringContaining('no transaction') },
+    ['the table once passed over 1 row, by a rule of its own.', 'added 1 row to the table once.'],
+  ]);
+  expect([await query('select * from times'), await query('select * from once')]).toEqual([
+    [['2026-01-01T10:00:00', '2']],
+    [['1'], ['6']],
   ]);
 });

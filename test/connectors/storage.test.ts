@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { sql, step } from '../support/desk';
@@ -12,6 +12,29 @@ const places = storages();
 const remote = (name, type, more) => step(name, type, { 'details.connection': '{!global.server}', ...more });
 
 describe.each(['s3', 'sftp'])('%s', (kind) => {
+  test('appends that run side by side all land, also through a link', async (context) => {
+    const { desk, root, connection, put, get } = await places[kind](context);
+    await put('real.csv', 'n\n');
+    if (kind === 'sftp') symlinkSync('real.csv', `${new URL(root).pathname}/link.csv`);
+    const to = `${root}/${kind === 'sftp' ? 'link' : 'real'}.csv`;
+    await desk.book({
+      Steps: [
+        sql('numbers', 'select range as n from range(8)'),
+        step('each', 'for_each', { from: '${step_numbers}', details: 'parallel: 4' }),
+        step('one', 'sql', { code: 'select {!row.n} as n', inside: 'each' }),
+        remote('add', 'write_file', { from: '${step_one}', to, details: 'mode: append', inside: 'each' }),
+      ],
+      Variables: blockOf('server', connection),
+    });
+    await desk.succeed();
+    expect(
+      String(await get('real.csv'))
+        .split(/\s+/)
+        .sort()
+        .join(''),
+    ).toBe('01234567n');
+  });
+
   test('files are read by pattern, written whole and appended to, and a dry run changes none', async (context) => {
     const { desk, root, connection, put, get, names } = await places[kind](context);
     const files = {

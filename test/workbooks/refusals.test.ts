@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Desk } from '../support/desk';
-import { errorsOf, expectRefusals, sales, saveJob, write } from './support/jobs';
+import { errorsOf, expectRefusals, runJob, sales, saveJob, write } from './support/jobs';
 import { madeBook, part, salesSheet } from './support/made-book';
 
 const report = (more?, options?) => madeBook({ Report: salesSheet(more) }, options);
@@ -111,4 +111,21 @@ test('definition sheets are never written to, whether or not they exist yet', as
   const before = desk.bytes();
   expect(Object.values(await errorsOf(desk))).toEqual(targets.map(() => expect.stringContaining('is for definitions')));
   expect(desk.bytes().equals(before)).toBe(true);
+});
+
+test('a key with a time that a sheet would take for another is refused', async () => {
+  const upsert = (name, times) =>
+    write(name, `select unnest([${times}]) as k`, name, { mode: 'upsert', key: 'k', workbook: 'out.xlsx' });
+  const { errors } = await runJob(
+    [
+      upsert('fine', "timestamp '2026-01-01 10:00:00.123456', timestamp '2026-01-01 10:00:00.123999'"),
+      upsert('first', "timestamptz '2026-11-01 05:30+00'"),
+      upsert('second', "timestamptz '2026-11-01 06:30+00'"),
+      upsert('usual', "timestamptz '2026-11-02 06:30:00.123456+00'"),
+    ],
+    { 'out.xlsx': madeBook({ Other: [['a']] }) },
+    { TZ: 'America/New_York' },
+  );
+  const refusal = expect.stringContaining('so it cannot tell the key k=2026-');
+  expect(errors).toEqual({ fine: refusal, first: refusal });
 });

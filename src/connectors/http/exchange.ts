@@ -1,13 +1,14 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fetch, Headers, type Response } from 'undici';
+import { Headers, request as send } from 'undici';
 import { fileFault } from '../../files/errors';
 import { parseWebAddress } from '../../model/http';
 import { Fault } from '../../model/problems';
 import type { Connections } from '../connections';
 import { lineFault, Refused, sentence, TRUST_PROCESS, Unanswered } from '../faults';
 import { webAgent } from './agent';
+import { type Answer, answerOf } from './answer';
 
 export interface Request {
   url: URL;
@@ -32,7 +33,11 @@ const LONGEST_EXCERPT = 300;
 export const addressOf = (url: URL, { site }: Connections): string => site.mask(url.href).replace(/[?#].*/s, '');
 
 function headersOf({ url, body, trusted }: Request): Headers {
-  const headers = new Headers({ 'user-agent': 'run-workbook', accept: 'application/json, */*;q=0.8' });
+  const headers = new Headers({
+    'user-agent': 'run-workbook',
+    accept: 'application/json, */*;q=0.8',
+    'accept-encoding': 'gzip, br',
+  });
   if (body) headers.set('content-type', body.type);
   for (const [name, value] of url.origin === trusted.origin ? trusted.headers : []) {
     if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name) || /[\r\n\0]/.test(value.trim()))
@@ -50,27 +55,31 @@ function lost(error: unknown, url: URL, { connections, signal }: Caller): unknow
   return new Unanswered(signal.aborted ? 'the request was stopped.' : fault.message);
 }
 
-async function once(request: Request, caller: Caller): Promise<Response> {
+async function once(request: Request, caller: Caller): Promise<Answer> {
   const { url, method, body } = request;
   const { connections, signal } = caller;
-  const options = { method, headers: headersOf(request), body: body?.text, dispatcher: webAgent(connections) };
+  const options = {
+    method,
+    headers: Object.fromEntries(headersOf(request)),
+    body: body?.text,
+    dispatcher: webAgent(connections),
+  };
   signal.throwIfAborted();
   // A signal of its own, as each request would leave a listener on the step's.
   const own = AbortSignal.any([signal]);
-  return fetch(url, { ...options, signal: own, redirect: 'manual' }).catch((error) =>
-    Promise.reject(lost(error, url, caller)),
-  );
+  const sent = await send(url, { ...options, signal: own }).catch((error) => Promise.reject(lost(error, url, caller)));
+  return answerOf(sent, method);
 }
 
 /** In milliseconds; undefined if the server has not asked for a pause. */
-function pauseAsked({ status, headers }: Response, waits: number): number | undefined {
+function pauseAsked({ status, headers }: Answer, waits: number): number | undefined {
   const asked = headers.get('retry-after')?.trim();
   if (status !== 429 && !(status === 503 && asked)) return undefined;
   const pause = /^[\d.]+$/.test(asked ?? '') ? Number(asked) * 1000 : Date.parse(asked ?? '') - Date.now();
   return Number.isNaN(pause) ? 1000 * 2 ** waits : Math.max(0, pause);
 }
 
-function redirected(request: Request, { status, headers }: Response, caller: Caller): Request | undefined {
+function redirected(request: Request, { status, headers }: Answer, caller: Caller): Request | undefined {
   const location = [301, 302, 303, 307, 308].includes(status) && headers.get('location');
   if (!location) return undefined;
   const url = parseWebAddress(URL.parse(location, request.url.href)?.href ?? '');
@@ -84,14 +93,14 @@ function redirected(request: Request, { status, headers }: Response, caller: Cal
 }
 
 /** Follows redirects, and waits where the server says to. */
-export async function exchange(first: Request, caller: Caller): Promise<{ response: Response; url: URL }> {
+export async function exchange(first: Request, caller: Caller): Promise<{ response: Answer; url: URL }> {
   let request = first;
   for (let [redirects, waits] = [0, 0]; ; ) {
     const response = await once(request, caller);
     const [next, pause] = [redirected(request, response, caller), pauseAsked(response, waits)];
     const waitsOn = pause !== undefined && pause <= LONGEST_WAIT_MS && waits++ < MOST_WAITS;
     if (!waitsOn && !(next && redirects++ < MOST_REDIRECTS)) return { response, url: request.url };
-    await response.body?.cancel();
+    await response.discard();
     if (waitsOn) caller.log('info', `the server asks for a pause of ${Math.ceil(pause / 1000)} s.`);
     if (waitsOn) await sleep(pause, undefined, { signal: caller.signal });
     request = next ?? request;
@@ -103,16 +112,11 @@ const WAYS_OUT: Record<number, string> = {
   407: 'Put the login in HTTPS_PROXY and HTTP_PROXY: http://user:password@host:port.',
 };
 
-export async function refusalOf(
-  response: Response,
-  method: string,
-  url: URL,
-  { connections }: Caller,
-): Promise<Refused> {
+export async function refusalOf(response: Answer, method: string, url: URL, { connections }: Caller): Promise<Refused> {
   const { status, statusText, headers, body } = response;
   let text = '';
   try {
-    for await (const chunk of body ?? []) {
+    for await (const chunk of body) {
       text += Buffer.from(chunk).toString();
       if (text.length > 1 << 16) break;
     }
@@ -124,13 +128,21 @@ export async function refusalOf(
   const excerpt = said.length > LONGEST_EXCERPT ? `${said.slice(0, LONGEST_EXCERPT)}…` : said;
   const pause = headers.get('retry-after');
   const wayOut =
-    status < 400 ? 'It redirects without end.' : pause ? `It says to retry after ${pause}.` : WAYS_OUT[status];
+    headers.has('location') && status < 400
+      ? 'It redirects without end.'
+      : pause
+        ? `It says to retry after ${pause}.`
+        : WAYS_OUT[status];
   const answer = sentence(`${status} ${statusText}`.trim() + (excerpt && `: ${excerpt}`));
   return new Refused(`${method} ${addressOf(url, connections)} gave ${answer}${wayOut ? ` ${wayOut}` : ''}`);
 }
 
-export async function saveBody({ body }: Response, path: string, url: URL, caller: Caller): Promise<void> {
-  await pipeline(body ?? [], createWriteStream(path)).catch((error) => {
+export async function saveBody({ body }: Answer, path: string, url: URL, caller: Caller): Promise<void> {
+  await pipeline(body, createWriteStream(path)).catch((error) => {
+    if (/^(Z_|ERR__)/.test(error.code))
+      throw new Unanswered(
+        `the reply of ${addressOf(url, caller.connections)} is compressed, and cut short or damaged. If that passes, set retries.`,
+      );
     throw error.path ? fileFault(error, 'write', 'a temporary file') : lost(error, url, caller);
   });
 }

@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import type { Headers } from 'undici';
 import type { Auth } from '../../model/http';
 import { isSecretName, urlDecoded } from '../../model/secrets';
 import { type Caller, exchange, type Request, refusalOf, saveBody } from './exchange';
@@ -9,7 +8,7 @@ export interface Reply {
   /** After any redirects. */
   url: URL;
   status: number;
-  headers: Headers;
+  headers: Map<string, string>;
   /** The file that holds its body. */
   path: string;
   size: number;
@@ -46,7 +45,7 @@ export class Service {
     const signIn = auth && (await authorization(auth, caller));
     let { response, url: last } = await send(signIn);
     if (response.status === 401 && auth?.type === 'oauth2') {
-      await response.body?.cancel();
+      await response.discard();
       ({ response, url: last } = await send(await authorization(auth, caller, signIn)));
     }
     const { status, headers } = response;

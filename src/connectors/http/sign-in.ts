@@ -1,3 +1,4 @@
+import { json } from 'node:stream/consumers';
 import { type Auth, type OAuthClient, parseWebAddress } from '../../model/http';
 import { Refused } from '../faults';
 import { type Caller, exchange, refusalOf } from './exchange';
@@ -27,13 +28,13 @@ async function requestGrant(
   };
   let { response } = await ask({ client_id, client_secret }, []);
   if ([400, 401, 403].includes(response.status)) {
-    await response.body?.cancel();
+    await response.discard();
     ({ response } = await ask({}, [
       ['authorization', basic(encodeURIComponent(client_id), encodeURIComponent(client_secret))],
     ]));
   }
   if (!response.ok) throw await refusalOf(response, 'POST', url, caller);
-  const { access_token: token, expires_in: seconds } = Object(await response.json().catch(() => {}));
+  const { access_token: token, expires_in: seconds } = Object(await json(response.body).catch(() => {}));
   if (typeof token !== 'string') throw new Refused(`${url.origin} gave no access_token. Check token_url.`);
   caller.connections.site.hide(token);
   return { token, expires: Date.now() + 900 * (Number(seconds) || Infinity) };

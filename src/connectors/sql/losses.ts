@@ -1,5 +1,5 @@
 import { Fault } from '../../model/problems';
-import { sqlName } from '../../model/tokens/sql-renderer';
+import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
 import { asText, type Table } from '../../tables/table';
 import type { Tables } from '../../tables/tables';
 import { isTemporal, type Loaded, shapeOf } from './columns';
@@ -20,7 +20,8 @@ const losesDigits = (text: string, type: string, surely: number): string =>
 function numberRisks({ source, target: { kind, scale } }: Loaded): Risk[] {
   const [from, text] = [shapeOf(source), asText(source)];
   const risks: Risk[] = [];
-  if (from.kind === 'text') risks.push([`regexp_full_match(${text}, '\\s*(\\+|-?0\\d)[\\d.]*\\s*')`, CONVERT]);
+  if (from.kind === 'text')
+    risks.push([`regexp_full_match(${text}, '\\s*((\\+|-?0\\d)[\\d.]*|\\d+[eE]\\d+)\\s*')`, CONVERT]);
   if (scale !== undefined && (from.scale ?? Infinity) > scale && from.kind !== 'boolean') {
     const double = `try_cast(${text} AS DOUBLE)`;
     const byValue = `round(${double}, ${scale}) <> ${double}`;
@@ -63,6 +64,49 @@ function timeRisks(column: Loaded): Risk[] {
   return risks;
 }
 
+/** The parts that are finer than an interval's last field. */
+const FINER: Record<string, string> = {
+  ...{ year: 'mon|day|:', month: 'day|:', day: ':' },
+  ...{ hour: String.raw`:[\d:.]*[1-9]`, minute: String.raw`:\d\d:[\d.]*[1-9]` },
+};
+
+/** Rarer types, which their kind says too little about. */
+function declaredRisks({ source, target: { declared, kind, length } }: Loaded): Risk[] {
+  const text = asText(source);
+  const has = (pattern: string) => `regexp_matches(${text}, '${pattern}')`;
+  const isText = shapeOf(source).kind === 'text';
+  const rules: [RegExp, (part: string) => string | false][] = [
+    [/^name\b(?!\[)/, () => `strlen(${text}) > 63`],
+    [/^"char"$/, () => `strlen(${text}) > 1`],
+    [
+      /^(?:time|interval|numeric)[\w ]*\((?:\d+,)?(\d+)\)/,
+      (scale) => (kind === 'array' || kind === 'other') && has(String.raw`\.\d{${scale}}\d*[1-9]`),
+    ],
+    [
+      /^interval (?:\w+ to )?(year|month|day|hour|minute)$/,
+      (field) => `${has(FINER[field] ?? '')} AND ${text} <> '00:00:00'`,
+    ],
+    [/^(?:date|timestamp).*\[\]$/, () => has(String.raw`(^|[^\d:.+-])\d\d?[./-]\d\d?[./-]\d`)],
+    [/^date\[\]$/, () => has(String.raw`\d[ T][\d:]*[1-9]`)],
+    // MySQL takes a number that is no member for a member's position.
+    [
+      /^(?:enum|set)\((.*)\)/s,
+      (members) => `${has(String.raw`^\d+$`)} AND NOT contains(${sqlString(members)}, chr(39) || ${text} || chr(39))`,
+    ],
+    [/^year\b/, () => kind === 'integer' && has(String.raw`^\d\d?$`)],
+    [/^char\(/, () => length !== undefined && has(' $')],
+    [
+      /^(date|timestamp)/i,
+      () => kind === 'dynamic' && isText && `NOT regexp_full_match(${text}, '${ISO_FORMS.instant}')`,
+    ],
+  ];
+  return rules.flatMap(([pattern, conditionFor]): Risk[] => {
+    const found = pattern.exec(declared);
+    const condition = found && conditionFor(found[1] ?? '');
+    return condition ? [[condition, CONVERT]] : [];
+  });
+}
+
 function risksOf(column: Loaded): Risk[] {
   const { source, target } = column;
   if (source.type === 'BLOB')
@@ -77,7 +121,7 @@ function risksOf(column: Loaded): Risk[] {
 /** Servers round a number or a time to fit its column, and cut spaces off a text, in silence. */
 export async function refuseLosses(tables: Tables, rows: Table, columns: Loaded[]): Promise<void> {
   const risks = columns.flatMap((column) =>
-    risksOf(column).map(([condition, wayOut]) => ({ column, condition, wayOut })),
+    [...risksOf(column), ...declaredRisks(column)].map(([condition, wayOut]) => ({ column, condition, wayOut })),
   );
   if (risks.length === 0) return;
   const found = await tables.row(`SELECT ${risks.map(({ condition }) => `bool_or(${condition})`)} FROM ${rows.sql}`);

@@ -16,18 +16,31 @@ export class Merge {
   ) {}
 
   /** Keys that differ only in case or accents are one key to many a column. */
-  async refuseKeysTakenAsOne(): Promise<void> {
+  async refuseKeysTakenAsOne(comesAsText: boolean): Promise<void> {
     const { session, stage, target, key } = this;
-    if (!key.some(({ kind }) => kind === 'text' || kind === 'other' || kind === 'dynamic')) return;
+    if (!comesAsText && !key.some(({ kind }) => kind === 'text' || kind === 'other' || kind === 'dynamic')) return;
     const names = namesOf(key, session.dialect);
     const [repeated] = await session.values(`
       SELECT ${names} FROM (SELECT ${names} FROM ${target.sql} WHERE 1 = 0 UNION ALL SELECT ${names} FROM ${stage}) s
       GROUP BY ${names} HAVING count(*) > 1 LIMIT 1`);
     if (repeated)
       throw new Fault(
-        `several rows have a key that the table takes for ${keyText(key, repeated)}, as it ignores case, accents or spaces at the end. Keep one of them.`,
+        `several rows have a key that the table takes for ${keyText(key, repeated)}, as it ignores case, accents, spaces or zeros at the end. Keep one of them.`,
         { setting: 'key' },
       );
+  }
+
+  /** To SQLite a time is text, which other programs write with a T. */
+  async spellTimesAsTarget(): Promise<void> {
+    const { session, stage, target, key } = this;
+    for (const column of session.dialect === 'sqlite' ? key : []) {
+      const name = this.name('', column);
+      const withT = `replace(${name}, ' ', 'T')`;
+      if (/^(datetime|timestamp)/i.test(column.declared))
+        await session.run(
+          `UPDATE ${stage} SET ${name} = ${withT} WHERE ${withT} IN (SELECT ${name} FROM ${target.sql})`,
+        );
+    }
   }
 
   async append(): Promise<number> {

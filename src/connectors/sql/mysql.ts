@@ -1,4 +1,4 @@
-import { FixedOffsetZone, type Zone } from 'luxon';
+import { DateTime, FixedOffsetZone, type Zone } from 'luxon';
 import type { FieldPacket, ResultSetHeader } from 'mysql2';
 import { wholeLines } from '../../files/lines';
 import type { Connection } from '../../model/connection';
@@ -88,6 +88,7 @@ export class Mysql implements SqlSession {
   }
 
   async query(sql: string, outline: string, work: Work): Promise<Table | number> {
+    this.warnOfOtherOffset(sql, work);
     if (givesRows(outline) && !/\binto\b/.test(outline)) return this.select(sql, work);
     const replies = await this.line.replies(sql);
     const last = replies.findLast((reply) => 'rows' in reply);
@@ -113,7 +114,15 @@ export class Mysql implements SqlSession {
       SELECT DISTINCT table_name FROM information_schema.referential_constraints
       WHERE unique_constraint_schema = ${schema} AND referenced_table_name = ${table} AND table_name <> ${table}
         AND delete_rule IN ('CASCADE', 'SET NULL')`);
-    return { sql, columns: columns.map(describedColumn), dependents: dependents.flat().map(String) };
+    const views = await this.values(
+      `SELECT 1 FROM information_schema.views WHERE table_schema = ${schema} AND table_name = ${table}`,
+    );
+    return {
+      sql,
+      columns: columns.map(describedColumn),
+      dependents: dependents.flat().map(String),
+      isView: views.length > 0,
+    };
   }
 
   column(name: string, shape: Shape, isKey: boolean): ServerColumn {
@@ -133,7 +142,7 @@ export class Mysql implements SqlSession {
   }
 
   /** A named zone cannot tell the two passes of a repeated hour apart, so instants go in at a fixed offset. */
-  async load(table: string, rows: Table, columns: Loaded[], tables: Tables): Promise<void> {
+  async load(table: string, rows: Table, columns: Loaded[], tables: Tables): Promise<number> {
     const { clock } = this.site;
     const insert = `INSERT INTO ${table} (${namesOf(targetsOf(columns), 'mysql')}) VALUES `;
     await this.run(`SET @zone = @@time_zone, time_zone = '${clock.toFormat('ZZ')}'`);
@@ -154,6 +163,7 @@ export class Mysql implements SqlSession {
       done += affectedRows;
     }
     await this.run('SET time_zone = @zone');
+    return done;
   }
 
   exactly(value: string): string {
@@ -172,6 +182,19 @@ export class Mysql implements SqlSession {
     if (collation?.startsWith('utf8mb4')) this.collation = collation;
     this.zone = converted ? clock.zone : FixedOffsetZone.instance(clock.offset);
     await this.run(`SET time_zone = ${literal(converted ? clock.zone.name : clock.toFormat('ZZ'))}`);
+  }
+
+  private warnOfOtherOffset(sql: string, { log }: Work): void {
+    const { clock } = this.site;
+    const day = sql.match(/(?<=')\d{4}-\d\d-\d\d/g)?.find((text) => {
+      const moment = DateTime.fromISO(text, { zone: clock.zone });
+      return moment.isValid && moment.offset !== this.zone.offset(moment.toMillis());
+    });
+    if (day)
+      log(
+        'warning',
+        `${this.line.server} has no table of time zones, so it takes ${day} at ${clock.toFormat('ZZ')}, which is not that day's offset. That matters only against a TIMESTAMP column: have mysql_tzinfo_to_sql run on the server.`,
+      );
   }
 
   /** Copied into a table, a TIMESTAMP keeps its instant, which can then be read in UTC. */

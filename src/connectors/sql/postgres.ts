@@ -115,7 +115,8 @@ export class Postgres implements SqlSession {
     const dependents = await this.values(
       `SELECT DISTINCT conrelid::regclass FROM pg_constraint WHERE confrelid = ${oid} AND conrelid <> confrelid AND confdeltype IN ('c', 'n', 'd')`,
     );
-    return { sql, columns, dependents: dependents.flat().map(String) };
+    const views = await this.values(`SELECT 1 FROM pg_class WHERE oid = ${oid} AND relkind = 'v'`);
+    return { sql, columns, dependents: dependents.flat().map(String), isView: views.length > 0 };
   }
 
   async stage(table: string, rows: Table, columns: Loaded[], _key: ServerColumn[], tables: Tables): Promise<void> {
@@ -125,11 +126,12 @@ export class Postgres implements SqlSession {
     await this.run(`ANALYZE ${table}`);
   }
 
-  async load(table: string, rows: Table, columns: Loaded[], tables: Tables): Promise<void> {
+  async load(table: string, rows: Table, columns: Loaded[], tables: Tables): Promise<number> {
     await this.line.copyIn(
       `${table} (${namesOf(targetsOf(columns), 'postgres')})`,
       tabbedLines(tables, rows, columns, '\\\\x'),
     );
+    return rows.rowCount;
   }
 
   exactly(value: string, kind: Kind): string {

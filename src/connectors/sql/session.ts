@@ -20,6 +20,7 @@ export interface Target {
   columns: ServerColumn[];
   /** Tables whose rows would go, or change, if its own were deleted. */
   dependents: string[];
+  isView: boolean;
 }
 
 /** What each kind of SQL server does in its own way. */
@@ -50,7 +51,8 @@ export interface SqlSession extends Session {
   column(name: string, shape: Shape, isKey: boolean): ServerColumn;
   /** Makes a temporary table of the rows. */
   stage(table: string, rows: Table, columns: Loaded[], key: ServerColumn[], tables: Tables): Promise<void>;
-  load(table: string, rows: Table, columns: Loaded[], tables: Tables): Promise<void>;
+  /** Gives how many rows the table took. */
+  load(table: string, rows: Table, columns: Loaded[], tables: Tables): Promise<number>;
   /** SQL for a value that equals only the very same one, whatever the column's collation. */
   exactly(value: string, kind: Kind): string;
 }

@@ -23,7 +23,8 @@ const { name: quoted, string: literal } = SPELLINGS.sqlite;
 
 export class Sqlite implements SqlSession {
   readonly dialect = 'sqlite';
-  readonly ownsTransaction = /^(begin|vacuum|attach|pragma)\b/;
+  readonly ownsTransaction =
+    /^(begin|vacuum|attach|pragma (\w+ \. )?(journal_mode|synchronous|wal_checkpoint|page_size|auto_vacuum|temp_store|foreign_keys(?! [=(] (on|true|yes))))\b/;
   readonly column = columnFor;
   private readonly file: LocalFile;
   private host: ChildProcess | undefined;
@@ -108,7 +109,11 @@ export class Sqlite implements SqlSession {
       SELECT DISTINCT own.name FROM sqlite_schema own, pragma_foreign_key_list(own.name) link
       WHERE own.type = 'table' AND link."table" = ${literal(table)} COLLATE NOCASE AND own.name <> link."table"
         AND link.on_delete IN ('CASCADE', 'SET NULL', 'SET DEFAULT')`);
+    const views = await this.values(
+      `SELECT 1 FROM sqlite_schema WHERE type = 'view' AND name = ${literal(table)} COLLATE NOCASE`,
+    );
     return {
+      isView: views.length > 0,
       sql: `${quoted(schema)}.${quoted(table)}`,
       columns: columns.map(([column, type]) => describedColumn(String(column), type ?? '')),
       dependents: dependents.flat().map(String),
@@ -120,12 +125,16 @@ export class Sqlite implements SqlSession {
     await this.load(table, rows, columns, tables);
   }
 
-  async load(table: string, rows: Table, columns: Loaded[], tables: Tables): Promise<void> {
+  async load(table: string, rows: Table, columns: Loaded[], tables: Tables): Promise<number> {
     const into = `INSERT INTO ${table} (${namesOf(targetsOf(columns), 'sqlite')})`;
     const kinds = columns.map(({ source, target }) => (target.kind === 'text' ? 'text' : shapeOf(source).kind));
+    const changes = async () => Number((await this.values('SELECT total_changes()'))[0]?.[0]);
+    const before = await changes();
     let done = 0;
     for await (const lines of wholeLines(tabbedLines(tables, rows, columns, '')))
       done += await this.ask('insert', into, kinds, lines.toString(), done);
+    // ON CONFLICT IGNORE passes over rows, and a trigger's changes count too.
+    return Math.min(done, (await changes()) - before);
   }
 
   exactly(value: string): string {

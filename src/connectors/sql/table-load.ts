@@ -1,5 +1,5 @@
 import type { Changes } from '../../model/events';
-import { Fault, listOf } from '../../model/problems';
+import { count, Fault, listOf } from '../../model/problems';
 import type { WriteMode } from '../../model/step-types/shared-settings';
 import { SPELLINGS } from '../../model/tokens/server-spellings';
 import type { Column, Table } from '../../tables/table';
@@ -58,6 +58,11 @@ export class TableLoad {
     this.added = targetsOf(this.columns).filter((column) => !target.columns.includes(column));
     this.stage = SPELLINGS[session.dialect].name('run_workbook_rows');
     this.merge = new Merge(session, this.stage, target, targetsOf(this.columns), this.key);
+    if (request.mode === 'replace' && target.isView)
+      throw new Fault(
+        `${request.label} is a view, which hides what else a replace would delete. Name its table, or use mode: upsert.`,
+        { setting: 'mode' },
+      );
     if (request.mode === 'replace' && target.dependents.length > 0)
       throw new Fault(
         `deleting the rows of ${request.label} would delete or change those of ${listOf(target.dependents, 'and')} too. Use mode: upsert.`,
@@ -91,9 +96,11 @@ export class TableLoad {
       if (cannotUndo) await session.begin(true);
       const remove = mode === 'replace' && !this.isNew ? await session.run(`DELETE FROM ${target.sql}`) : 0;
       if (rows.rowCount > 0 && isMerged) return await this.merge.upsert();
-      if (rows.rowCount > 0)
-        await (cannotUndo ? this.merge.append() : session.load(target.sql, rows, this.columns, work.tables));
-      return { add: rows.rowCount, change: 0, remove };
+      if (rows.rowCount === 0) return { add: 0, change: 0, remove };
+      const add = await (cannotUndo ? this.merge.append() : session.load(target.sql, rows, this.columns, work.tables));
+      if (add < rows.rowCount)
+        work.log('warning', `${request.label} passed over ${count(rows.rowCount - add, 'row')}, by a rule of its own.`);
+      return { add, change: 0, remove };
     } catch (error) {
       if (cannotUndo) await this.undoReshaping().catch(() => {});
       throw error;
@@ -146,7 +153,9 @@ export class TableLoad {
     await refuseLosses(work.tables, request.rows, this.columns);
     if (!isStaged) return;
     await session.stage(this.stage, request.rows, this.columns, this.key, work.tables);
-    if (request.mode === 'upsert' && !this.isNew) await this.merge.refuseKeysTakenAsOne();
+    if (request.mode !== 'upsert' || this.isNew) return;
+    await this.merge.spellTimesAsTarget();
+    await this.merge.refuseKeysTakenAsOne(request.key.some(({ type }) => type === 'VARCHAR'));
   }
 
   private async reshape(): Promise<void> {

@@ -23,6 +23,9 @@ import { lineFault, refusal, TRUST_PROCESS } from '../faults';
 import { webAgent } from '../http/agent';
 import { ChangedMeanwhile, type Storage, type Stored } from './storage';
 
+// The library is bundled, so its notice about its own later versions is no concern of the user's.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+
 const MOST_PARTS = 10_000;
 const SMALLEST_PART = 8 << 20;
 

@@ -138,8 +138,9 @@ export class Sftp implements Storage {
     if ((await this.find(key))?.version !== version) throw new ChangedMeanwhile();
   }
 
-  async upload(path: string, key: string, over?: string | null): Promise<void> {
+  async upload(path: string, named: string, over?: string | null): Promise<void> {
     const { files } = this;
+    const key = await this.behindLink(named);
     const draft = posix.join(posix.dirname(pathOf(key)), `.${randomBytes(6).toString('hex')}.part`);
     await this.makeFolder(posix.dirname(key));
     try {
@@ -176,6 +177,13 @@ export class Sftp implements Storage {
       await rename(draft, path).catch((failure) => rename(aside, path).then(() => Promise.reject(failure)));
       await this.asking(key, (done) => files.unlink(aside, done));
     }
+  }
+
+  /** Renaming over a link would replace the link, and leave its file as it was. */
+  private async behindLink(key: string): Promise<string> {
+    const found = await this.asking<Stats | undefined>(key, (done) => this.files.lstat(pathOf(key), done), true);
+    if (!found?.isSymbolicLink()) return key;
+    return (await this.asking<string>(key, (done) => this.files.realpath(pathOf(key), done))).slice(1);
   }
 
   private stat(key: string): Promise<Stats | undefined> {

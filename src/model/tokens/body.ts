@@ -14,10 +14,19 @@ const JSON_TYPE = 'application/json';
 export const escapeMarkup = (text: string): string =>
   text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 
+const FORM_TYPE = 'application/x-www-form-urlencoded';
+
+/** A form may be typed with spaces, or a field to a line. */
+const asForm = (typed: string): string =>
+  typed
+    .replace(/\s*\n\s*&?(?=[\w.%[\]-]+=)/g, '&')
+    .replace(/&&/g, '&')
+    .replace(/\s/g, encodeURIComponent);
+
 function typeOf(skeleton: string): string {
   if (/^[[{]/.test(skeleton)) return JSON_TYPE;
   if (skeleton.startsWith('<')) return 'application/xml';
-  return /^[\w.%[\]-]+=\S*$/.test(skeleton) ? 'application/x-www-form-urlencoded' : 'text/plain; charset=utf-8';
+  return /^[\w.%[\]-]+=/.test(skeleton) ? FORM_TYPE : 'text/plain; charset=utf-8';
 }
 
 const isInString = (before: Template): boolean =>
@@ -40,7 +49,7 @@ export function scanBody(written: Template): { tokens: Token[]; render(lookup: L
     const whole = token && lookup(token);
     if (whole && isScalar(whole)) return { text: whole.text, type: typeOf(whole.text.trim()) };
     const pieces = template.map((part, at) => {
-      if (typeof part === 'string') return part;
+      if (typeof part === 'string') return type === FORM_TYPE ? asForm(part) : part;
       return isJsonValue[at] ? isoJson(lookup(part)) : escaped(textOf(lookup(part)));
     });
     return { text: pieces.join(''), type };

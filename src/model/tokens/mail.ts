@@ -40,6 +40,8 @@ export interface Message {
 
 const TAG = /<\/?(a|b|br|div|em|h[1-6]|hr|html|i|img|li|p|span|strong|table|u|ul)\b[^<>]*>/i;
 
+const IN_QUERY = /\b(href|src)=["'][^"'?]*\?[^"']*$/i;
+
 export const textAsHtml = (text: string): string => escapeMarkup(text).replace(/\r?\n/g, '<br>\n');
 
 /** A message is HTML if its author typed a tag. Values are always text. */
@@ -55,6 +57,12 @@ export function renderMessage(template: Template, lookup: Lookup): Message {
   ];
   return {
     text: renderText(splitTemplate(template, withoutTags).flat(), lookup),
-    html: template.map((part) => (typeof part === 'string' ? part : textAsHtml(textOf(lookup(part))))).join(''),
+    html: template
+      .map((part, at) => {
+        if (typeof part === 'string') return part;
+        const text = textOf(lookup(part));
+        return textAsHtml(IN_QUERY.test(skeletonOf(template.slice(0, at))) ? encodeURIComponent(text) : text);
+      })
+      .join(''),
   };
 }

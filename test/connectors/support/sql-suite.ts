@@ -23,6 +23,28 @@ const EVERY_TYPE = `from (values
   (3, null, null, null, null, null, null, null, null, null, null, null, null)
 ) t(id, flag, whole, money, long, ratio, words, day, local, instant, clock, nested, bytes)`;
 
+/** A column's type, a value that it would alter, and one that it keeps. */
+const ALTERING = {
+  postgres: [
+    ['numeric(5,1)[]', '[1.25]', '[1.50, 2]'],
+    ['date[]', "['01/02/2026']", "[date '2026-02-01', date '2026-12-11']"],
+    ['date[]', "['2026-02-01 10:00']", "['2026-02-01']"],
+    ['interval day', "'1 day 05:00:00'", "'1 day'"],
+    ['timetz(0)', "'10:00:00.7'", "'10:00:00'"],
+    ['name', "repeat('é', 32)", "repeat('e', 63)"],
+    ['"char"', "'hello'", "'h'"],
+  ],
+  mysql: [
+    ["enum('10','20')", '2', '20'],
+    ['year', '26', '2026'],
+    ['char(10)', "'a  '", "' a'"],
+  ],
+  sqlite: [
+    ['numeric', "'12E3'", "'12.5'"],
+    ['date', "'01/02/2026'", "'2026-02-01'"],
+  ],
+};
+
 const PEOPLE = [
   ['1', 'Ana', '10'],
   ['2', 'Bo', '20'],
@@ -152,6 +174,31 @@ export function sqlSuite(dialect, database) {
     ]);
     expect(await desk.rows('change')).toEqual([{ rows_affected: 3 }]);
     await expect(query('create index by_name on replaceed (name)')).rejects.toThrow(/by_name/);
+  });
+
+  test('no value is altered by a rarer type, no key is doubled by its spelling, and no view is replaced', async (context) => {
+    const { desk, query } = await database(context);
+    const cases = ALTERING[dialect];
+    await query(`${cases.map(([type], at) => `create table t${at} (v ${type});`).join('')}
+      create table plain (v decimal(5,1)); create view shown as select * from plain`);
+    await desk.book({
+      Steps: goingOn([
+        ...cases.flatMap(([, altered, kept], at) => [
+          sql(`altered${at}`, `select ${altered} as v`),
+          load(`refused${at}`, `altered${at}`, `t${at}`, 'mode: append'),
+          sql(`kept${at}`, `select ${kept} as v`),
+          load(`taken${at}`, `kept${at}`, `t${at}`, 'mode: append'),
+        ]),
+        sql('spellings', "from (values ('1.0'), ('1')) t(v)"),
+        load('doubled', 'spellings', 'plain', 'mode: upsert\nkey: v'),
+        load('view', 'spellings', 'shown', 'mode: replace'),
+      ]),
+    });
+    expect(errorsOf(await desk.run())).toEqual({
+      ...Object.fromEntries(cases.map((_, at) => [`refused${at}`, expect.stringContaining('would not keep as it is')])),
+      doubled: expect.stringContaining('several rows have a key that the table takes for v=1'),
+      view: expect.stringContaining('the table shown is a view'),
+    });
   });
 
   test('a write that fails, for any reason, leaves its table as it was and says why', async (context) => {
