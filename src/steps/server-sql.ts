@@ -63,6 +63,7 @@ export async function runOnServer(
       standsAlone || outlines.some((outline) => /^commit\b/.test(outline) || session.commitsAtOnce?.test(outline));
     const given = await (commitsByItself ? deciding(run) : run());
     await deciding(() => session.commit());
+    for (const warning of session.takeWarnings?.() ?? []) log('warning', warning);
     return given;
   });
 }

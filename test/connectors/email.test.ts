@@ -120,3 +120,14 @@ test('a mail that the server took without answering is in doubt, and is not sent
   await desk.succeed('--resume', '--in-doubt', 'skip');
   expect(mails.flatMap(({ recipients }) => recipients)).toEqual([1, 2, 3].map((n) => `${n}@example.com`));
 });
+
+test("a value in a link's query is encoded, and a server without smtp:// is not taken for a folder", async () => {
+  const code = '<a href="https://example.com/?q=${step_x.q}">${step_x.q}</a>';
+  const draft = (connection) => email('draft', 'bo@example.com', '', { code, 'details.connection': connection });
+  const desk = await deskWith([sql('x', "select 'R&D #1' as q"), draft('drafts')]);
+  await desk.succeed();
+  const { html } = await simpleParser(desk.bytes(`drafts/${readdirSync(desk.path('drafts'))[0]}`));
+  expect(html).toContain('?q=R%26D%20%231">R&#38;D #1</a>');
+  await desk.book({ Steps: [sql('x', "select 'a' as q"), draft('127.0.0.1:25')] });
+  expect((await desk.run()).problems).toEqual([expect.stringContaining('Give smtp://user:password@host:587')]);
+});

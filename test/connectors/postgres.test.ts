@@ -73,3 +73,18 @@ test('replace keeps grants and views, a value in a DO block stays a value, and w
     ['Io', 't'],
   ]);
 });
+
+test("the server's warnings are logged, and COPY TO STDOUT is refused", async (context) => {
+  const { desk } = await postgres(context);
+  await desk.book({
+    Steps: goingOn([
+      onDatabase('warns', "drop table if exists gone; do $$ begin raise warning 'careful'; end $$"),
+      onDatabase('copies', 'copy (select 1) to stdout'),
+    ]),
+  });
+  const ended = await desk.run();
+  expect([logsOf(ended).warns, errorsOf(ended)]).toEqual([
+    ['careful'],
+    { copies: expect.stringContaining('Write the query alone') },
+  ]);
+});

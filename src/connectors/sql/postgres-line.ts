@@ -30,8 +30,11 @@ function describing(text: string, resolve: (fields: FieldDef[]) => void, reject:
   };
 }
 
+const MOST_WARNINGS = 100;
+
 /** The driver, with requests that can be stopped, and errors in words. Every value is text. */
 export class PostgresLine {
+  readonly warnings: string[] = [];
   private readonly client: Client;
   private readonly label: string;
   private pending = 0;
@@ -52,6 +55,10 @@ export class PostgresLine {
       keepAlive: true,
       keepAliveInitialDelayMillis: 60_000,
       types: { getTypeParser: () => (text: string) => text },
+    });
+    this.client.on('notice', ({ code, message }) => {
+      // Class 01 is that of warnings. The rest is chatter, such as that a table exists already.
+      if (code?.startsWith('01') && this.warnings.length < MOST_WARNINGS) this.warnings.push(String(message));
     });
     this.client.on('error', (error) => {
       this.lostTo ??= error;

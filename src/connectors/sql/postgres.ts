@@ -1,5 +1,6 @@
 import type { FieldDef } from 'pg';
 import type { Connection } from '../../model/connection';
+import { Fault } from '../../model/problems';
 import { SPELLINGS } from '../../model/tokens/server-spellings';
 import type { Table } from '../../tables/table';
 import type { Tables } from '../../tables/tables';
@@ -42,6 +43,7 @@ export class Postgres implements SqlSession {
 
   async reset(): Promise<void> {
     await this.run('DISCARD ALL');
+    this.takeWarnings();
   }
 
   close(): Promise<void> {
@@ -69,6 +71,10 @@ export class Postgres implements SqlSession {
       throw new Refused('PostgreSQL rolled the transaction back, after an error in it.');
   }
 
+  takeWarnings(): string[] {
+    return this.line.warnings.splice(0);
+  }
+
   async run(sql: string): Promise<number> {
     const changes = (await this.line.results(sql)).filter(
       ({ command, fields }) => command !== 'SELECT' || fields.length === 0,
@@ -81,6 +87,8 @@ export class Postgres implements SqlSession {
   }
 
   async query(sql: string, outline: string, work: Work): Promise<Table | number> {
+    if (/^copy .* to stdout\b/.test(outline))
+      throw new Fault('COPY TO STDOUT gives no result here. Write the query alone, and save it with write_file.');
     const fields = await this.line.describe(sql);
     if (fields.length === 0) return this.run(sql);
     const isCopied = givesRows(outline) || /^(insert|update|delete|merge)\b/.test(outline);

@@ -45,6 +45,9 @@ export interface SqlSession extends Session {
   /** One statement's rows, or else how many it changed. */
   query(sql: string, outline: string, work: Work): Promise<Table | number>;
 
+  /** What the server has warned of since the last call. */
+  takeWarnings?(): string[];
+
   /** Keeps other runs from writing the table until this step has ended, and looks at it. */
   target(name: TableName): Promise<Target>;
   /** The column that it would make for such values. */
