@@ -107,3 +107,25 @@ test('a mutated workbook is refused in words and left whole, or takes a table th
   const refused = Object.keys(errors).filter((name) => name.startsWith('write')).length;
   expect([refused > 0, refused < mutants.length]).toEqual([true, true]);
 }, 300_000);
+
+test('a workbook past a limit is refused, and so is a text whose number is none', async () => {
+  const sound = await soundWorkbook();
+  const [sheet, filler] = ['xl/worksheets/sheet1.xml', (unit) => unit.repeat((65 << 20) / unit.length)];
+  const lessEven = Array.from({ length: 99 }, (_, at) => `<!--${at}-->`).join('');
+  const files = {
+    'ratio.xlsx': withParts(sound, { [sheet]: (xml) => xml + filler(' ') }),
+    'styles.xlsx': withParts(sound, { 'xl/styles.xml': (xml) => xml + filler(lessEven) }),
+    'text.xlsx': withParts(sound, { [sheet]: (xml) => xml.replace('t="s"><v>2<', 't="s"><v>x<') }),
+  };
+  const { errors } = await runJob(
+    Object.keys(files).map((workbook) => read(workbook.split('.')[0], 'Report', { workbook })),
+    files,
+  );
+  expect(errors).toMatchObject({
+    ratio: expect.stringContaining(
+      `ratio.xlsx is too large to open (${sheet} unpacks to more than 500 times its size)`,
+    ),
+    styles: expect.stringContaining('xl/styles.xml unpacks to more than 64 MB'),
+    text: expect.stringContaining('text.xlsx is damaged (row 2 of Report refers to a text that is none)'),
+  });
+});

@@ -1,7 +1,7 @@
 import { Fault } from '../../model/problems';
 import { Package, RELATIONSHIPS_TYPE } from './package';
 import { DECLARATION } from './xml';
-import { Damaged, readZip, writeZip } from './zip';
+import { Damaged, readZip, TooLarge, writeZip } from './zip';
 
 const SAVE_AS = 'Open it in Excel and save it as .xlsx.';
 
@@ -36,6 +36,10 @@ export async function explainingDamage<T>(label: string, work: () => Promise<T>)
   try {
     return await work();
   } catch (error) {
+    if (error instanceof TooLarge)
+      throw new Fault(
+        `${label} is too large to open (${error.message}). Copy the cells that you need to a new workbook.`,
+      );
     if (!(error instanceof Damaged)) throw error;
     throw new Fault(`${label} is damaged (${error.message}). Get a fresh copy, or let Excel repair and save it.`);
   }

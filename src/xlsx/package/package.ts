@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Content } from '../../files/replace';
 import { append, attribute, children, type Element, parseXml, remove, serialize } from './xml';
-import { Damaged, writeZip, type ZipPart } from './zip';
+import { Damaged, TooLarge, writeZip, type ZipPart } from './zip';
 
 export interface Relationship {
   id: string;
@@ -11,6 +11,9 @@ export interface Relationship {
   /** The part's name. */
   target: string;
 }
+
+/** Only cells and their texts are streamed. Any other part is held whole, as a tree many times its size. */
+const LARGEST_TREE = 64 << 20;
 
 const CONTENT_TYPES = '[Content_Types].xml';
 export const RELATIONSHIPS_TYPE = 'application/vnd.openxmlformats-package.relationships+xml';
@@ -39,7 +42,9 @@ export class Package {
   }
 
   text(name: string): string {
-    return new TextDecoder().decode(this.part(name).whole());
+    const part = this.part(name);
+    if (part.size > LARGEST_TREE) throw new TooLarge(`${name} unpacks to more than ${LARGEST_TREE >> 20} MB`);
+    return new TextDecoder().decode(part.whole());
   }
 
   /** For reading only: the tree is shared. */

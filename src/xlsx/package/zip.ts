@@ -13,6 +13,18 @@ const LARGEST_PART = 2 ** 32 - 1;
 /** The file is not what its format demands. The message says how; whoever opened the file names it. */
 export class Damaged extends Error {}
 
+/** The file is past one of our limits. Whoever opened it names it. */
+export class TooLarge extends Error {}
+
+/** Real sheets shrink up to some fifty times. Below this size, no ratio does harm. */
+const [HIGHEST_RATIO, HARMLESS_SIZE] = [500, 64 << 20];
+
+function refuseExcess({ fileName, uncompressedSize: size, compressedSize }: Entry): void {
+  if (size > LARGEST_PART) throw new TooLarge(`${fileName} unpacks to more than 4 GB`);
+  if (size > HARMLESS_SIZE && size > HIGHEST_RATIO * compressedSize)
+    throw new TooLarge(`${fileName} unpacks to more than ${HIGHEST_RATIO} times its size`);
+}
+
 /** One file inside a zip, still compressed. */
 export class ZipPart {
   constructor(
@@ -88,13 +100,13 @@ export async function readZip(bytes: Buffer): Promise<ZipPart[]> {
     return entries
       .filter((entry) => !entry.fileName.endsWith('/'))
       .map((entry) => {
-        if (entry.uncompressedSize > LARGEST_PART) throw new Error(`${entry.fileName} unpacks to more than 4 GB`);
+        refuseExcess(entry);
         const header = entry.relativeOffsetOfLocalHeader;
         const start = header + 30 + bytes.readUInt16LE(header + 26) + bytes.readUInt16LE(header + 28);
         return new ZipPart(entry, bytes.subarray(start, start + entry.compressedSize));
       });
   } catch (error) {
-    throw new Damaged(messageOf(error));
+    throw error instanceof TooLarge ? error : new Damaged(messageOf(error));
   }
 }
 

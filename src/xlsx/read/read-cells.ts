@@ -40,7 +40,8 @@ function setCell(cells: Cells, cursor: Cursor, book: Book): number {
   else if (cursor.valueEnd === cursor.valueStart) return -1;
   else if (type === CellType.number) setNumber(cells, cursor, cursor.number(), format?.kind, book);
   else if (type === CellType.shared) {
-    const index = cursor.number() >>> 0;
+    const index = cursor.number();
+    if (index !== index >>> 0) throw new Damaged(`row ${row} of ${cells.sheet} refers to a text that is none`);
     cells.set(row, column, text, index);
     return index;
   } else if (type === CellType.boolean)
