@@ -23,8 +23,6 @@ type Key = (typeof KEYS)[ConnectionType][number];
 
 export type Connection<Type extends ConnectionType = ConnectionType> = { type: Type } & Partial<Record<Key, string>>;
 
-export const CONNECTION_TYPES = Object.keys(KEYS) as ConnectionType[];
-
 const SYNONYMS = new Map(
   Object.entries({
     ...{ postgresql: 'postgres', pg: 'postgres', mariadb: 'mysql', sqlite3: 'sqlite', mongo: 'mongodb', smtps: 'smtp' },

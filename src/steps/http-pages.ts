@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { appendFile, readFile, rm } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
-import { addressOf } from '../connectors/http/exchange';
+import { addressOf, LONGEST_EXCERPT } from '../connectors/http/exchange';
 import { at, firstPage, isCounted, nextPage, reportsFailure } from '../connectors/http/paging';
 import type { Reply } from '../connectors/http/service';
 import { readText } from '../files/read';
@@ -19,8 +19,6 @@ import { fileSource } from './read-file';
 type Settings = SettingsOf<'http'>;
 
 export type Call = (url: URL, isExpected?: (status: number) => boolean) => Promise<Reply>;
-
-const LONGEST_QUOTE = 300;
 
 const FORMATS: [RegExp, FileFormat][] = [
   [/nd-?json|jsonl/, 'jsonl'],
@@ -76,7 +74,7 @@ export function checkEmptyPage(
 ) {
   const records = at(document, plainPath(path));
   if (Array.isArray(records) && records.length > 0) return;
-  const said = mask(JSON.stringify(document)).slice(0, LONGEST_QUOTE);
+  const said = mask(JSON.stringify(document)).slice(0, LONGEST_EXCERPT);
   if (reportsFailure(document))
     throw new Fault(
       `${number > 1 ? `page ${number}` : 'the reply'} has an error in place of records: ${said}. If that passes, set retries.`,

@@ -4,16 +4,13 @@ import { createServer as createSecureServer } from 'node:https';
 import { connect } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { Desk, deskWith, sql, statuses, step, variable } from '../support/desk';
+import { blockOf, Desk, deskWith, sql, statuses, step, variable } from '../support/desk';
 import { errorsOf, goingOn, logsOf, script } from '../support/steps';
 import { certificateIn, freePort } from './support/servers';
 import { saved, savedRows } from './support/sql-suite';
 import { api, serving } from './support/web';
 
 const http = (name, from, details = '', more = {}) => step(name, 'http', { from, details, ...more });
-
-const block = (name, entries) =>
-  Object.entries(entries).map(([key, value]) => variable(name, value, { var_key: key, variable_scope: 'global' }));
 
 const ids = (...numbers) => numbers.map((id) => ({ id }));
 
@@ -228,16 +225,16 @@ test('basic, bearer and OAuth sign in, a token is renewed, and credentials go to
       ),
     ]),
     Variables: [
-      ...block('basic', { type: 'basic', user: 'ana', password: '{!env.PASS}' }),
-      ...block('bearer', { type: 'Bearer', token: '{!env.SF_TOKEN}' }),
-      ...block('oauth', {
+      ...blockOf('basic', { type: 'basic', user: 'ana', password: '{!env.PASS}' }),
+      ...blockOf('bearer', { type: 'Bearer', token: '{!env.SF_TOKEN}' }),
+      ...blockOf('oauth', {
         type: 'oauth2',
         token_url: `${base}/token`,
         client_id: 'app',
         client_secret: '{!env.PASS}',
         scope: 'a b',
       }),
-      ...block('headers', { 'X-API-Key': 'typed-key-123' }),
+      ...blockOf('headers', { 'X-API-Key': 'typed-key-123' }),
     ],
   });
   desk.env = { PASS: 'pa$&word!^/@', SF_TOKEN: 'sf-t0ken-value' };

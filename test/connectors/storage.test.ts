@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, symlinkSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { sql, step } from '../support/desk';
+import { blockOf, sql, step } from '../support/desk';
 import { errorsOf, gate, goingOn, logsOf } from '../support/steps';
 import { saved, savedRows } from './support/sql-suite';
-import { blockOf, storages } from './support/storage';
+import { storages } from './support/storage';
 
 const places = storages();
 

@@ -156,3 +156,7 @@ export async function deskWith(sheets, files = {}) {
 export const ENDLESS = 'select count(*) from range(1000000000000000) where hash(range) = 0';
 
 export const statuses = (run) => Object.fromEntries(run.steps.map(({ name, status }) => [name, status]));
+
+/** The rows of a global block of variables. */
+export const blockOf = (name, entries) =>
+  Object.entries(entries).map(([key, value]) => variable(name, value, { var_key: key, variable_scope: 'global' }));

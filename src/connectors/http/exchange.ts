@@ -27,7 +27,7 @@ export interface Caller {
 const MOST_REDIRECTS = 10;
 const MOST_WAITS = 8;
 const LONGEST_WAIT_MS = 3_600_000;
-const LONGEST_EXCERPT = 300;
+export const LONGEST_EXCERPT = 300;
 
 /** A query may hold a key. It is cut off only after masking, as the whole address may be the secret. */
 export const addressOf = (url: URL, { site }: Connections): string => site.mask(url.href).replace(/[?#].*/s, '');
@@ -112,8 +112,14 @@ const WAYS_OUT: Record<number, string> = {
   407: 'Put the login in HTTPS_PROXY and HTTP_PROXY: http://user:password@host:port.',
 };
 
+function wayOutOf({ status, headers }: Answer): string | undefined {
+  if (status < 400 && headers.has('location')) return 'It redirects without end.';
+  const pause = headers.get('retry-after');
+  return pause ? `It says to retry after ${pause}.` : WAYS_OUT[status];
+}
+
 export async function refusalOf(response: Answer, method: string, url: URL, { connections }: Caller): Promise<Refused> {
-  const { status, statusText, headers, body } = response;
+  const { status, statusText, body } = response;
   let text = '';
   try {
     for await (const chunk of body) {
@@ -126,13 +132,7 @@ export async function refusalOf(response: Answer, method: string, url: URL, { co
   const masked = connections.site.mask(text);
   const said = (/<title>(.*?)<\/title>/is.exec(masked)?.[1] ?? masked).replace(/\s+/g, ' ').trim();
   const excerpt = said.length > LONGEST_EXCERPT ? `${said.slice(0, LONGEST_EXCERPT)}…` : said;
-  const pause = headers.get('retry-after');
-  const wayOut =
-    headers.has('location') && status < 400
-      ? 'It redirects without end.'
-      : pause
-        ? `It says to retry after ${pause}.`
-        : WAYS_OUT[status];
+  const wayOut = wayOutOf(response);
   const answer = sentence(`${status} ${statusText}`.trim() + (excerpt && `: ${excerpt}`));
   return new Refused(`${method} ${addressOf(url, connections)} gave ${answer}${wayOut ? ` ${wayOut}` : ''}`);
 }

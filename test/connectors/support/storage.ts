@@ -11,11 +11,8 @@ import {
   S3Client,
 } from '@aws-sdk/client-s3';
 import S3rver from 's3rver';
-import { Desk, variable } from '../../support/desk';
+import { Desk } from '../../support/desk';
 import { answers, findProgram, freePort, needs, serverFor } from './servers';
-
-export const blockOf = (name, entries) =>
-  Object.entries(entries).map(([key, value]) => variable(name, value, { var_key: key, variable_scope: 'global' }));
 
 let places = 0;
 
