@@ -19,7 +19,7 @@ const cli = {
   name: 'cli',
   cache,
   mode: 'production',
-  target: 'node20.19',
+  target: 'node26',
   entry: {
     'run-workbook': './src/cli/main.ts',
     sandbox: './src/sandbox/worker.ts',
@@ -29,14 +29,14 @@ const cli = {
   resolve: { extensions: ['.ts', '.js'], alias },
   module: {
     rules: [
-      { test: /\.ts$/, loader: 'esbuild-loader', options: { target: 'node20.19' } },
+      { test: /\.ts$/, loader: 'esbuild-loader', options: { target: 'node26' } },
       { test: /\.(csv|xml)$/, type: 'asset/source' },
     ],
   },
   // One bundle starts in half the time of the same packages on disk. Only native code stays outside it.
-  externals: ['@duckdb/node-bindings', '@photostructure/sqlite'].map((name) => ({ [name]: `commonjs ${name}` })),
+  externals: { '@duckdb/node-bindings': 'commonjs @duckdb/node-bindings' },
   // Less text is parsed sooner. Names stay, for stack traces.
-  optimization: { minimizer: [new EsbuildPlugin({ target: 'node20.19', minifyWhitespace: true, minifySyntax: true })] },
+  optimization: { minimizer: [new EsbuildPlugin({ target: 'node26', minifyWhitespace: true, minifySyntax: true })] },
   plugins: [
     new webpack.IgnorePlugin({ resourceRegExp: OPTIONAL }),
     new webpack.BannerPlugin({ banner: '#!/usr/bin/env node', raw: true, entryOnly: true }),

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
+import { DatabaseSync } from 'node:sqlite';
 import { removeDrafts } from '../files/drafts';
 import { messageOf } from '../model/problems';
 import type { Sqlite } from './sqlite';
 
 /** Undefined if another holds it. */
-function takeLock(folder: string): DatabaseSyncInstance | undefined {
+function takeLock(folder: string): DatabaseSync | undefined {
   const lock = new DatabaseSync(join(folder, 'lock'));
   try {
     lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
@@ -27,7 +27,7 @@ export class Presence {
   /** Runs that this process still owns by the store, and no longer runs. */
   readonly forsaken = new Set<string>();
   readonly name = randomBytes(6).toString('hex');
-  private lock: DatabaseSyncInstance | undefined;
+  private lock: DatabaseSync | undefined;
 
   constructor(
     private readonly sqlite: Sqlite,

@@ -1,6 +1,6 @@
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+import { DatabaseSync, type StatementSync } from 'node:sqlite';
 import { fileFault } from '../files/errors';
 import { Fault, messageOf } from '../model/problems';
 import { MIGRATIONS } from './migrations';
@@ -11,8 +11,8 @@ const BUSY_TIMEOUT = 30_000;
 
 /** The state's database, which several processes share. */
 export class Sqlite {
-  private readonly database: DatabaseSyncInstance;
-  private readonly statements = new Map<string, StatementSyncInstance>();
+  private readonly database: DatabaseSync;
+  private readonly statements = new Map<string, StatementSync>();
 
   constructor(private readonly path: string) {
     this.database = this.explaining(() => {
@@ -35,9 +35,7 @@ export class Sqlite {
   }
 
   run(sql: string, ...parameters: Parameter[]): void {
-    // The driver would end a text at its first NUL.
-    const whole = parameters.map((value) => (typeof value === 'string' ? value.replaceAll('\0', '␀') : value));
-    this.explaining(() => this.prepared(sql).run(...whole));
+    this.explaining(() => this.prepared(sql).run(...parameters));
   }
 
   /** Adds a row, in place of any with the same key. */
@@ -90,9 +88,8 @@ export class Sqlite {
     this.database.close();
   }
 
-  private prepared(sql: string): StatementSyncInstance {
-    if (!this.statements.has(sql)) this.statements.set(sql, this.database.prepare(sql));
-    return this.statements.get(sql) as StatementSyncInstance;
+  private prepared(sql: string): StatementSync {
+    return this.statements.getOrInsertComputed(sql, () => this.database.prepare(sql));
   }
 
   private migrate(): void {
@@ -128,7 +125,7 @@ export class Sqlite {
 }
 
 /** This one statement does not wait for a busy database by itself, as when two processes make it at once. */
-function enterWalMode(database: DatabaseSyncInstance): void {
+function enterWalMode(database: DatabaseSync): void {
   for (const deadline = Date.now() + BUSY_TIMEOUT; ; ) {
     try {
       database.exec('PRAGMA journal_mode = WAL');

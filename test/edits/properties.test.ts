@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fieldsOf, fromOf } from '../../src/model/definitions';
 import { applyEdit, saveStep, stepRows } from '../../src/model/edits';
@@ -79,8 +79,8 @@ const written = ({ cells }) =>
     .join()
     .split(NEW).length - 1;
 
-test('after a step is renamed, the definitions are the same but for the name', () => {
-  fc.assert(
+test('after a step is renamed, the definitions are the same but for the name', async () => {
+  await fc.assert(
     fc.property(book, fc.constantFrom(...JOBS), fc.constantFrom(...STEPS), (grids, job, from) => {
       const edit = renameStep(grids, job, from, NEW);
       const expected = meaning(read(grids), (...used) => (used.join() === `step,${job},${from}` ? NEW : used[2]));
@@ -91,9 +91,9 @@ test('after a step is renamed, the definitions are the same but for the name', (
   );
 });
 
-test('after a variable is renamed, the definitions are the same but for the name, and renaming it back undoes all', () => {
+test('after a variable is renamed, the definitions are the same but for the name, and renaming it back undoes all', async () => {
   const scopes = fc.constantFrom('job', 'global');
-  fc.assert(
+  await fc.assert(
     fc.property(book, fc.constantFrom(undefined, ...JOBS), scopes, variable, (grids, job, scope, name) => {
       const before = read(grids);
       const hasOwn = (each) =>
@@ -112,7 +112,7 @@ test('after a variable is renamed, the definitions are the same but for the name
   );
 });
 
-test('a saved draft is read back as it was, and no other row changes', () => {
+test('a saved draft is read back as it was, and no other row changes', async () => {
   const text = fc
     .array(fc.constantFrom('a', ' ', '\n', ':', '#', 'from: ', 'code', '007', '=1+1', 'é'), { maxLength: 6 })
     .map((parts) => parts.join('').trim());
@@ -127,7 +127,7 @@ test('a saved draft is read back as it was, and no other row changes', () => {
     },
     { noNullPrototype: true },
   );
-  fc.assert(
+  await fc.assert(
     fc.property(book, draft, draft, (grids, first, second) => {
       const others = stepRows(grids);
       const added = applyEdit(grids, saveStep(grids, 'a', undefined, first));

@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { deskWith, sql, step, variable } from '../support/desk';
 import { append, forEach, script } from '../support/steps';
@@ -77,9 +77,9 @@ test('on random graphs with random failures, steps keep their order and run once
   tags: 'long',
 }, async () => {
   const seed = Number(process.env.SEED ?? 1);
-  const jobs = fc
-    .sample(fc.array(node, { minLength: 3, maxLength: 7 }), { seed, numRuns: JOBS })
-    .map((nodes, at) => jobOf(nodes, `j${at}`));
+  const jobs = (await fc.sample(fc.array(node, { minLength: 3, maxLength: 7 }), { seed, numRuns: JOBS })).map(
+    (nodes, at) => jobOf(nodes, `j${at}`),
+  );
   const sheets = { Steps: jobs.flatMap(({ steps }) => steps), Variables: [variable('total', 0)] };
   const [clean, broken] = [await deskWith(sheets), await deskWith(sheets)];
   const attempt = (desk, number, ...flags) => {

@@ -28,5 +28,5 @@ test('history filters by job, status, folder and tag', async () => {
 test('the history has the whole of a message with a NUL in it', async () => {
   const desk = await deskWith([script('say', "console.log('a\\0b')")]);
   const { run } = await desk.succeed();
-  expect((await desk.json('history', 'book.xlsx', run.id)).log).toContain('a␀b');
+  expect((await desk.json('history', 'book.xlsx', run.id)).log).toContain('a\0b');
 });

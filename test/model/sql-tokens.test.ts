@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 import { scanField } from '../../src/model/field';
 import { Fault } from '../../src/model/problems';
@@ -39,7 +39,7 @@ const hostile = fc
 describe('a value never becomes code', () => {
   test('any text comes back the same from every kind of quoting', async () => {
     const code = "select ${x}, '{!job.x}', '<${x}''>', e'\\'{!job.x}\\n', $$a${x}$$, $q$${x}$q$ /* it's ${x} */ -- '";
-    const property = fc.asyncProperty(hostile, async (text) => {
+    const property = fc.property(hostile, async (text) => {
       const rows = await database.tables().rows(render(code, text));
       expect(rows).toEqual([[text, text, `<${text}'>`, `'${text}\n`, `a${text}`, text]]);
     });
@@ -48,14 +48,14 @@ describe('a value never becomes code', () => {
 
   test('any text in double quotes is one name', async () => {
     const names = hostile.filter((text) => !text.includes('\0')).map((text) => `c${text}`);
-    const property = fc.asyncProperty(names, async (name) => {
+    const property = fc.property(names, async (name) => {
       const { columns } = await database.tables().create(render('select 1 as "{!job.x}"', name));
       expect(columns.map((column) => column.name)).toEqual([name]);
     });
     await fc.assert(property, { seed: 2, numRuns: 100 });
   });
 
-  test('the scanner either reads a text or refuses it with a message', () => {
+  test('the scanner either reads a text or refuses it with a message', async () => {
     const property = fc.property(hostile, (text) => {
       try {
         render(`select ${text}`, 'x');
@@ -63,7 +63,7 @@ describe('a value never becomes code', () => {
         expect(error).toBeInstanceOf(Fault);
       }
     });
-    fc.assert(property, { seed: 3, numRuns: 2000 });
+    await fc.assert(property, { seed: 3, numRuns: 2000 });
   });
 
   test('tokens in comments are ignored, nested ones too', () => {

@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, readdirSync, statSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { deskWith, sql, step } from '../support/desk';
 import { inspect, resultOf } from './read';
@@ -65,7 +65,7 @@ test('any text, number and moment survives being written and read', async () => 
     real: fc.option(fc.double({ noNaN: true, noDefaultInfinity: true }).map(String)),
     micros: fc.option(fc.bigInt(-(2n * 10n ** 15n), 4n * 10n ** 15n).map(String)),
   });
-  const records = fc.sample(record, { seed: 2027, numRuns: 300 });
+  const records = await fc.sample(record, { seed: 2027, numRuns: 300 });
   const code = `select text, whole::bigint whole, money::decimal(25,4) money, real::double as real,
     make_timestamp(micros::bigint) moment from (select unnest(from_json((select records from \${step_given}), '[{"text":"varchar",
     "whole":"varchar","money":"varchar","real":"varchar","micros":"varchar"}]'), recursive := true))`;

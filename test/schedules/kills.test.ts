@@ -1,6 +1,6 @@
 import { appendFileSync, readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { append, linesOf } from '../jobs/support';
 import { sql, step, variable } from '../support/desk';
@@ -48,7 +48,7 @@ test(`${KILLS} kills damage no workbook, lose or double no row, and leave nothin
   };
   await due(desk, hour(0));
   const length = await runSlot();
-  for (const thousandths of fc.sample(fc.noBias(fc.nat(1200)), {
+  for (const thousandths of await fc.sample(fc.noBias(fc.nat(1200)), {
     seed: Number(process.env.SEED ?? 5),
     numRuns: KILLS * 20,
   })) {

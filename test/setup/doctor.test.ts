@@ -46,7 +46,7 @@ const saying = (pattern) => expect.stringMatching(pattern);
 test('doctor passes a sound Windows setup, and sees lost trust and a registry value that leads elsewhere', async () => {
   const { computer } = await installed('win32');
   const { code, stdout } = await computer.command('doctor');
-  expect([code, stdout.match(/^ok /gm).length]).toEqual([0, 10]);
+  expect([code, stdout.match(/^ok /gm).length]).toEqual([0, 9]);
   expect(stdout).not.toContain(computer.read('token'));
 
   rmSync(join(computer.system, 'trusted', computer.thumbprint));
@@ -113,7 +113,7 @@ test('it reports every fault of a computer where nothing works', async () => {
   computer.pretend({ node: '20.9.0', brokenModule: '@duckdb/node-bindings' });
   writeFileSync(computer.home, 'a file in the way');
   expect(await faults(computer)).toEqual({
-    Node: saying(/20\.9\.0 is too old. Install Node 20\.19/),
+    Node: saying(/20\.9\.0 is too old. Install Node 26\.15/),
     DuckDB: saying(/does not load: invalid ELF header\. Install/),
     'Data folder': saying(/cannot write.*RUN_WORKBOOK_HOME/),
     Certificate: saying(/there is none.*run-workbook install/),

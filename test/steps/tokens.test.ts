@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { deskWith, sql, step, variable } from '../support/desk';
 import { logsOf, say, script, write } from '../support/steps';
@@ -39,7 +39,7 @@ const inScript = (token) =>
 
 test('any text comes through a token in a script, and through a variable that it sets', async () => {
   await roundTrip(
-    ['', ...PIECES, ...texts(200)],
+    ['', ...PIECES, ...(await texts(200))],
     [
       script('set', 'etl.globals.x = {!row.x}; return {!row.x}'),
       script(
@@ -52,7 +52,7 @@ test('any text comes through a token in a script, and through a variable that it
 });
 
 test('any text comes through a token in SQL, a condition, a variable and the log', async () => {
-  const given = ['', ...PIECES, ...texts(40)];
+  const given = ['', ...PIECES, ...(await texts(40))];
   const ended = await roundTrip(given, [
     step('x', 'set_variable', { var_value: '{!row.x}' }),
     step('y', 'set_variable', { code: "'{!row.x}'" }),
@@ -70,7 +70,7 @@ test('any text comes through a token in SQL, a condition, a variable and the log
 
 test("any text comes through a called job's variable", async () => {
   await roundTrip(
-    ['', PIECES.join(''), '{!job.x}', ' 007 ', ...texts(10)],
+    ['', PIECES.join(''), '{!job.x}', ' 007 ', ...(await texts(10))],
     [
       step('call', 'run_job', { from: 'echo', details: 'var.x: {!row.x}' }),
       step('back', 'read_result', { from: 'echo/say', depends_on: 'call' }),

@@ -1,5 +1,5 @@
 // Preloaded into the command, which the tests start some thousand times, so that V8 compiles its code only once.
-// Node 22 would do this by itself, with NODE_COMPILE_CACHE.
+// Node's own cache leaves out the functions that are compiled only when they first run, and saves far less.
 const { existsSync, readFileSync, writeFileSync } = require('node:fs');
 const Module = require('node:module');
 const { basename, dirname, join } = require('node:path');

@@ -13,9 +13,8 @@ if (killAt)
   };
 
 if (windowsLock) {
-  // These pick their binaries by platform, so they load before it changes.
+  // It picks its binary by platform, so it loads before it changes.
   require('@duckdb/node-bindings');
-  require('@photostructure/sqlite');
   Object.defineProperty(process, 'platform', { value: 'win32' });
   const refuse = (path, code) => {
     if (basename(String(path)) === windowsLock) throw Object.assign(new Error(code), { code });

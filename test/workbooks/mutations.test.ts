@@ -1,5 +1,5 @@
 import ExcelJS from 'exceljs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { read, rowsRead, runJob, sales, write } from './support/jobs';
 import { Parts, withParts } from './support/parts';
@@ -82,9 +82,9 @@ test('a mutated workbook is refused in words and left whole, or takes a table th
     fc.nat(100_000),
     fc.constantFrom(...ODD_VALUES),
   );
-  const mutants = fc
-    .sample(mutation, { seed: Number(SEED), numRuns: Number(MUTANTS), unbiased: true })
-    .map((each) => mutant(sound, each));
+  const mutants = (await fc.sample(mutation, { seed: Number(SEED), numRuns: Number(MUTANTS), unbiased: true })).map(
+    (each) => mutant(sound, each),
+  );
   const { desk, errors } = await runJob(
     mutants.map((_, at) => [
       read(`before${at}`, 'Sales', { workbook: `${at}.xlsx` }),

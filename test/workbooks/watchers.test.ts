@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { overlaps } from '../../src/model/address';
 import { Watchers } from '../../src/xlsx/formulas/watchers';

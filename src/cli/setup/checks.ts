@@ -36,9 +36,9 @@ function nodeVersion(): Finding {
     : fault(`${own} is too old`, `Install Node ${least} or later.`);
 }
 
-async function nativeCode(load: () => Promise<unknown>): Promise<Finding> {
+async function duckDb(): Promise<Finding> {
   try {
-    await load();
+    await import('@duckdb/node-bindings');
     return ok('loads');
   } catch (error) {
     return fault(
@@ -145,8 +145,7 @@ function atLogin(home: string): Finding {
 /** The links between Excel and a run, each after those that it rests on. */
 export const CHECKS: Record<string, (home: string) => Finding | Promise<Finding>> = {
   Node: nodeVersion,
-  DuckDB: () => nativeCode(() => import('@duckdb/node-bindings')),
-  SQLite: () => nativeCode(() => import('@photostructure/sqlite')),
+  DuckDB: duckDb,
   'Data folder': dataFolder,
   Certificate: certificate,
   Trust: trust,

@@ -1,5 +1,5 @@
+import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
 import { Worker } from 'node:worker_threads';
-import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
 import type { Kind } from './columns';
 import { lineOf, NO_VALUE, textOfField } from './lines';
 
@@ -7,56 +7,28 @@ import { lineOf, NO_VALUE, textOfField } from './lines';
 
 const CHUNK_LENGTH = 1 << 20;
 
-let database: DatabaseSyncInstance;
-/** The driver frees a statement that nothing holds on to, even while its rows are being read. */
-let reading: { statement: StatementSyncInstance; rows: Iterator<unknown[]>; seen: Set<string>[]; isMarked: boolean };
+let database: DatabaseSync;
+let reading: { rows: Iterator<unknown[]>; seen: Set<string>[] };
 
-function prepared(sql: string): StatementSyncInstance {
-  const statement = database.prepare(sql);
-  statement.setReadBigInts(true);
-  statement.setReturnArrays(true);
-  return statement;
-}
+const prepared = (sql: string): StatementSync => database.prepare(sql, { readBigInts: true, returnArrays: true });
+
+/** The types of node:sqlite do not follow `returnArrays`. */
+const rowsOf = (statement: StatementSync) => statement.iterate() as unknown as IteratorObject<unknown[]>;
 
 function counting(work: () => void): number {
-  const total = () => Number(prepared('SELECT total_changes()').get()[0]);
+  const total = () => Number(database.prepare('SELECT total_changes() AS total').get()?.total);
   const before = total();
   work();
   return total() - before;
 }
 
-/** The driver ends a text at a NUL, so a query hands such a one over as this mark and its bytes in hexadecimal. */
-const MARK = '\x01';
-
-/** Undefined for a statement that cannot stand inside a query. */
-function withNulsMarked(sql: string, width: number): StatementSyncInstance | undefined {
-  const names = Array.from({ length: width }, (_, at) => `c${at}`);
-  const values = names.map(
-    (name) =>
-      `iif(typeof(${name}) = 'text' AND (instr(${name}, char(0)) OR unicode(${name}) = 1), char(1) || hex(${name}), ${name})`,
-  );
-  try {
-    // The OFFSET has each of the query's expressions worked out once.
-    return prepared(
-      `WITH run_workbook_rows(${names}) AS (SELECT * FROM (${sql}\n) LIMIT -1 OFFSET 0) SELECT ${values} FROM run_workbook_rows`,
-    );
-  } catch {
-    return undefined;
-  }
-}
-
-const unmarked = (value: unknown): unknown =>
-  typeof value === 'string' && value[0] === MARK ? Buffer.from(value.slice(1), 'hex').toString() : value;
-
-/** The driver would also bind a text only up to a NUL, and a tiny number as 0. Those go as bytes, to be cast. */
-function bound(field: string, kind: Kind | undefined): unknown {
+function bound(field: string, kind: Kind | undefined): SQLInputValue {
   if (field === NO_VALUE) return null;
   if (kind === 'integer' || kind === 'boolean') return BigInt(field);
   if (kind === 'blob') return Buffer.from(field, 'hex');
-  if (kind !== 'double') return field.includes('\\0') ? Buffer.from(textOfField(field)) : textOfField(field);
+  if (kind !== 'double') return textOfField(field);
   if (field.endsWith('nan')) throw new Error('it would store NaN as no value');
-  const number = Number(field.replace('inf', 'Infinity'));
-  return number > 0 && number < Number.EPSILON ? Buffer.from(field) : number;
+  return Number(field.replace('inf', 'Infinity'));
 }
 
 export const HOST = {
@@ -72,18 +44,14 @@ export const HOST = {
   run: (sql: string): number => counting(() => database.exec(sql)),
 
   values: (sql: string): (string | null)[][] =>
-    prepared(sql)
-      .all()
-      .map((row: unknown[]) => row.map((value) => (value === null ? null : String(value)))),
+    Array.from(rowsOf(prepared(sql)), (row) => row.map((value) => (value === null ? null : String(value)))),
 
   /** Gives the columns with their declared types, or else how many rows it changed. */
   start(sql: string): { name: string; type: string | null }[] | number {
     const statement = prepared(sql);
     const columns = statement.columns().map(({ name, type }) => ({ name, type: type ?? null }));
     if (columns.length === 0) return counting(() => statement.run());
-    const marked = withNulsMarked(sql, columns.length);
-    const used = marked ?? statement;
-    reading = { statement: used, rows: used.iterate(), seen: columns.map(() => new Set()), isMarked: Boolean(marked) };
+    reading = { rows: rowsOf(statement), seen: columns.map(() => new Set()) };
     return columns;
   },
 
@@ -94,7 +62,7 @@ export const HOST = {
       const { done, value: row } = reading.rows.next();
       if (done) break;
       for (let at = 0; at < row.length; at++) if (row[at] !== null) reading.seen[at]?.add(typeof row[at]);
-      chunk += lineOf(reading.isMarked ? row.map(unmarked) : row);
+      chunk += lineOf(row);
     }
     return chunk;
   },
@@ -103,19 +71,11 @@ export const HOST = {
   seen: (): string[][] => reading.seen.map((types) => [...types]),
 
   insert(into: string, kinds: Kind[], lines: string, rowsBefore: number): number {
-    const isCast = (value: unknown, at: number) => value instanceof Buffer && kinds[at] !== 'blob';
-    const statementFor = (values: unknown[]) => {
-      const slots = values.map((value, at) =>
-        isCast(value, at) ? `CAST(? AS ${kinds[at] === 'double' ? 'REAL' : 'TEXT'})` : '?',
-      );
-      return database.prepare(`${into} VALUES (${slots})`);
-    };
-    const usual = statementFor(kinds);
+    const statement = database.prepare(`${into} VALUES (${kinds.map(() => '?')})`);
     const rows = lines.slice(0, -1).split('\n');
     for (const [index, line] of rows.entries()) {
       try {
-        const values = line.split('\t').map((field, at) => bound(field, kinds[at]));
-        (values.some(isCast) ? statementFor(values) : usual).run(...values);
+        statement.run(...line.split('\t').map((field, at) => bound(field, kinds[at])));
       } catch (error) {
         (error as Error).message += ` in row ${rowsBefore + index + 1} of the result`;
         throw error;
@@ -132,8 +92,8 @@ process.on('message', ([method, ...given]: [keyof Host, ...never[]]) => {
   try {
     process.send?.({ value: (HOST[method] as (...given: never[]) => unknown)(...given) });
   } catch (error) {
-    const { message, sqliteCodeName, errcode } = error as Error & Record<string, unknown>;
-    process.send?.({ message, code: sqliteCodeName ?? errcode });
+    const { message, errcode } = error as Error & Record<string, unknown>;
+    process.send?.({ message, code: errcode });
   }
 });
 

@@ -4,10 +4,11 @@ const Module = require('node:module');
 const { platform, node, daysAhead = 0, brokenModule } = JSON.parse(process.env.PRETEND);
 
 if (process.argv.includes('doctor')) {
-  // These pick their binaries by platform, so they load before it changes.
+  // It picks its binary by platform, so it loads before it changes.
   require('@duckdb/node-bindings');
-  require('@photostructure/sqlite');
 }
+// It would look for the temporary folder as the other system does.
+require('node:os');
 Object.defineProperty(process, 'platform', { value: platform });
 if (node) Object.defineProperty(process.versions, 'node', { value: node });
 
