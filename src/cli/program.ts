@@ -45,7 +45,7 @@ export function createProgram(finish: (outcome: Outcome) => void): Command {
     .argument('<file>')
     .option(
       '--example <name>',
-      'starter, pipeline, loop, incremental, database, api or mailout (default: starter in a new workbook, none in yours)',
+      'starter, month-end, pipeline, loop, incremental, database, api or mailout (default: starter in a new workbook, none in yours)',
     )
     .action(async (file, options) => finish(await (await import('./commands/init')).init(file, options)));
 

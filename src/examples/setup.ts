@@ -8,7 +8,7 @@ import { firstJob } from './first-job';
 
 export type SetupChoice = { kind: 'blank' } | { kind: 'example'; name: ExampleName } | { kind: 'table'; from: string };
 
-export interface Setup extends Pick<Example, 'files' | 'flags'> {
+export interface Setup extends Pick<Example, 'files' | 'flags' | 'titledSheets' | 'folder'> {
   edit: SheetEdit;
 }
 
@@ -68,7 +68,7 @@ export function planSetup(sheetNames: string[], stem: string, choice: SetupChoic
   // A new sheet would hide a table of the same name from read_sheet.
   const taken = choice.kind === 'table' ? [...sheetNames, choice.from] : sheetNames;
   const prefix = prefixAmong(taken);
-  const { steps, variables, jobs, sheets, files, flags } = exampleOf(choice, namesAmong(taken, stem));
+  const { steps, variables, jobs, sheets, ...others } = exampleOf(choice, namesAmong(taken, stem));
   const newSheets = [
     sheetTemplate('Steps', steps, prefix),
     sheetTemplate('Variables', variables, prefix),
@@ -76,5 +76,5 @@ export function planSetup(sheetNames: string[], stem: string, choice: SetupChoic
     sheetTemplate('Schedules', [], prefix),
     ...Object.entries(sheets).map(([name, rows]) => dataSheet(name, rows)),
   ];
-  return { edit: { newSheets, cells: [] }, files, flags };
+  return { edit: { newSheets, cells: [] }, ...others };
 }

@@ -1,6 +1,9 @@
 import ExcelJS from 'exceljs';
+import type { TitledSheet } from '../examples';
 import { columnLetters } from '../model/address';
 import { type CellLook, LAST_CHOICE_ROW, type SheetTemplate, sheetLook, type TemplateColumn } from '../model/edits';
+import { withCharts } from './new-chart';
+import { addTitledSheet } from './new-titled-sheet';
 
 const opaque = (color: string) => ({ argb: `FF${color}` });
 
@@ -51,10 +54,11 @@ function addSheet(workbook: ExcelJS.Workbook, template: SheetTemplate): void {
   for (const [at, column] of template.columns.entries()) addGuidance(sheet, at + 1, column);
 }
 
-/** The bytes of a workbook that has just these sheets. */
-export async function newWorkbook(sheets: SheetTemplate[]): Promise<Uint8Array> {
+/** The bytes of a workbook that has just these sheets, the titled ones first. */
+export async function newWorkbook(sheets: SheetTemplate[], titledSheets: TitledSheet[] = []): Promise<Uint8Array> {
   const workbook = new ExcelJS.Workbook();
   workbook.creator = 'run-workbook';
+  for (const sheet of titledSheets) addTitledSheet(workbook, sheet);
   for (const sheet of sheets) addSheet(workbook, sheet);
-  return new Uint8Array(await workbook.xlsx.writeBuffer());
+  return withCharts(Buffer.from(await workbook.xlsx.writeBuffer()), titledSheets);
 }
