@@ -23,6 +23,7 @@ const cli = {
   entry: {
     'run-workbook': './src/cli/main.ts',
     sandbox: './src/sandbox/worker.ts',
+    formulas: './src/xlsx/calculate/worker.ts',
     sqlite: './src/connectors/sql/sqlite-host.ts',
   },
   output: { path: dist, filename: '[name].cjs', chunkFilename: 'chunk-[name].cjs', clean: { keep: /^pane/ } },

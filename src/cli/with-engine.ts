@@ -38,7 +38,8 @@ export function withEngine(
     const project = await openProject(file, options.env, store);
     const scheduled =
       options.schedule === undefined ? {} : await inputsOf(project, options.schedule, options.isBackfill);
-    const engine = await Engine.open(project, { ...request, ...scheduled }, store);
+    const opened = await Engine.open(project, { ...request, ...scheduled }, store);
+    const engine = await opened.asOf(opened.clock());
     try {
       return await work(engine, store);
     } finally {

@@ -22,7 +22,7 @@ import type { Workshop } from './jobs/launch';
 import { type Extent, newId, type Order } from './jobs/order';
 import { keptUnder, type ScheduleInputs, scheduledFields, scheduledOf } from './jobs/scheduled';
 import { startOf } from './jobs/start';
-import type { Project } from './project';
+import { type Project, projectAt } from './project';
 import { withSqlLine } from './sql-faults';
 
 export interface Request extends ScheduleInputs {
@@ -65,7 +65,6 @@ const ANY_FILE = 'file';
 
 /** Checks and runs the jobs of one workbook, for one request. */
 export class Engine implements Workshop {
-  readonly secrets = new Secrets();
   private readonly plans = new Map<Job, Plan>();
   /** The database that checked the SQL goes on to serve the first run, which saves starting another. */
   private spare: Database | undefined;
@@ -78,6 +77,7 @@ export class Engine implements Workshop {
     readonly environment: Environment,
     private readonly store: Store,
     readonly request: Request,
+    readonly secrets = new Secrets(),
   ) {
     this.zone = request.zone ?? zoneOf(environment);
     this.at = request.at === undefined ? undefined : parseClock(request.at, this.zone).startOf('second');
@@ -85,6 +85,13 @@ export class Engine implements Workshop {
 
   static async open(project: Project, request: Request, store: Store): Promise<Engine> {
     return new Engine(project, await readEnvironment(project.folder, request.env), store, request);
+  }
+
+  async asOf(clock: Clock): Promise<Engine> {
+    const project = await projectAt(this.project, clock);
+    return project === this.project
+      ? this
+      : new Engine(project, this.environment, this.store, this.request, this.secrets);
   }
 
   /** Every problem that can be found without running anything: in the workbook, or as far as these jobs go. */
@@ -186,7 +193,7 @@ export class Engine implements Workshop {
     const caughtUp = dispatcher.reports.size;
     const leadsTo = (one: Order, other: Order) =>
       one !== other && jobsStartedBy(this.project.definitions, [one.job], true).has(other.job);
-    for (let left = orders.filter(({ isWaiting }) => !isWaiting); left.length > 0; ) {
+    for (let left = orders.filter(({ isWaiting }) => !isWaiting); left.length > 0;) {
       await dispatcher.run(left.filter((order) => !left.some((other) => leadsTo(other, order))));
       const ran = [...dispatcher.reports.values()].slice(caughtUp);
       left = wentWell(ran) ? left.filter(({ job }) => !ran.some((run) => run.job === job.name)) : [];

@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { existingFile, type LocalFile } from '../files/find';
+import type { Clock } from '../model/clock';
 import type { Definitions } from '../model/definitions';
 import { Problems } from '../model/problems';
-import type { Grid } from '../model/sheets/grid';
+import { cellsIn, type Grid } from '../model/sheets/grid';
 import { readDefinitions } from '../model/sheets/read-definitions';
 import type { State, Store } from '../store/store';
 import type { Workbooks } from '../workbook/port';
@@ -14,6 +16,7 @@ import { FileWorkbooks } from '../xlsx/file-workbooks';
 export interface Project {
   file: LocalFile;
   folder: string;
+  grids: Grid[];
   definitions: Definitions;
   problems: Problems;
   workbooks: Workbooks;
@@ -29,12 +32,22 @@ export function projectOf(grids: Grid[], workbooks: Workbooks, stateOf: (definit
   return {
     file,
     folder: dirname(file.path),
+    grids,
     definitions,
     problems,
     workbooks,
     state: stateOf(definitions),
     isSaved: true,
   };
+}
+
+/** The project with its definitions' formulas as they come out now, by this clock. The same one if that changes nothing. */
+export async function projectAt(project: Project, clock: Clock): Promise<Project> {
+  const cells = cellsIn(project.grids);
+  if (cells.every(({ formula }) => formula === undefined)) return project;
+  const { workbooks, state, isSaved } = project;
+  const grids = await workbooks.at(clock).grids();
+  return isDeepStrictEqual(cellsIn(grids), cells) ? project : { ...projectOf(grids, workbooks, () => state), isSaved };
 }
 
 export async function workbookFile(path: string): Promise<LocalFile> {

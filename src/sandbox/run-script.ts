@@ -1,8 +1,7 @@
-import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { LogLevel } from '../model/events';
 import { Fault } from '../model/problems';
+import { Threads } from '../threads/threads';
 import type { ScriptCall, ScriptMessage, ScriptReturn } from './protocol';
 
 export interface Listener {
@@ -15,18 +14,8 @@ const inPool = pLimit(16);
 /** By run, so that one whose scripts never end leaves threads for the others. */
 const turns = new WeakMap<object, LimitFunction>();
 
-/** A thread holds on to its memory, so one that has no script for this long is ended. */
-const IDLE_MS = 10_000;
-const idle: { worker: Worker; timer: NodeJS.Timeout }[] = [];
-
-function putAside(worker: Worker): void {
-  // Threads are taken from the end, so the first has been idle the longest.
-  idle.push({ worker, timer: setTimeout(() => idle.shift()?.worker.terminate(), IDLE_MS).unref() });
-}
-
 // The thread's own stack must be deeper than the one that QuickJS guards, or it would overflow first.
-const startWorker = () =>
-  new Worker(join(import.meta.dirname, 'sandbox.cjs'), { env: {}, resourceLimits: { stackSizeMb: 64 } });
+const threads = new Threads('sandbox.cjs', { stackSizeMb: 64 });
 
 /** Runs a script on a thread of its own, which is ended if `signal` says so. */
 export function runScript(
@@ -50,13 +39,12 @@ export function runScript(
 function onThread(call: ScriptCall, listener: Listener, signal: AbortSignal): Promise<ScriptReturn> {
   return new Promise<ScriptReturn>((resolve, reject) => {
     signal.throwIfAborted();
-    const { worker = startWorker(), timer } = idle.pop() ?? {};
-    clearTimeout(timer);
+    const worker = threads.take();
     const release = (isSpent: boolean) => {
       signal.removeEventListener('abort', onAbort);
       worker.off('message', onMessage).off('error', fail).unref();
       if (isSpent) void worker.terminate();
-      else putAside(worker);
+      else threads.putAside(worker);
     };
     const fail = (error: unknown, isSpent = true) => {
       release(isSpent);
@@ -80,6 +68,5 @@ function onThread(call: ScriptCall, listener: Listener, signal: AbortSignal): Pr
     };
     signal.addEventListener('abort', onAbort);
     worker.on('message', onMessage).on('error', fail).postMessage(call);
-    worker.ref();
   });
 }

@@ -3,12 +3,13 @@ import { type Environment, readEnvironment, zoneOf } from '../engine/environment
 import { NO_CAUSE } from '../engine/jobs/cause';
 import { enqueue, newId, type Order } from '../engine/jobs/order';
 import { scheduledOf } from '../engine/jobs/scheduled';
-import { openProject, type Project } from '../engine/project';
-import { clockAt } from '../model/clock';
+import { openProject, type Project, projectAt } from '../engine/project';
+import { type Clock, clockAt } from '../model/clock';
 import type { Job } from '../model/definitions';
 import { pauseOf, type Schedule, warnOutdated } from '../model/schedules/schedule';
 import { nextSlot } from '../model/schedules/slots';
 import { MINUTE } from '../model/schedules/timetable';
+import { cellsIn } from '../model/sheets/grid';
 import type { Post } from '../store/served';
 import type { Store } from '../store/store';
 import type { Workbooks } from '../workbook/port';
@@ -38,6 +39,8 @@ export class Roster {
   private constructor(
     readonly project: Project,
     readonly environment: Environment,
+    /** That of its formulas, if any uses one. */
+    private readonly clock: Clock | undefined,
     earlier: Roster | undefined,
   ) {
     const { definitions, state, problems, file, folder } = project;
@@ -65,10 +68,18 @@ export class Roster {
     reach: (project: Project) => Workbooks,
     earlier?: Roster,
   ): Promise<Roster> {
-    const project = await openProject(path, env, store);
-    const environment = await readEnvironment(project.folder, env || undefined);
+    const opened = await openProject(path, env, store);
+    const environment = await readEnvironment(opened.folder, env || undefined);
+    const clock = clockAt(Date.now(), zoneOf(environment));
+    const usesClock = cellsIn(opened.grids).some((cell) => cell.usesClock);
+    const project = usesClock ? await projectAt(opened, clock) : opened;
     // The port that has read the definitions holds on to the whole file.
-    return new Roster({ ...project, workbooks: reach(project) }, environment, earlier);
+    return new Roster({ ...project, workbooks: reach(project) }, environment, usesClock ? clock : undefined, earlier);
+  }
+
+  /** A formula in the definitions may come out otherwise today. */
+  get isFromAnotherDay(): boolean {
+    return this.clock !== undefined && !clockAt(Date.now(), this.clock.zone).hasSame(this.clock, 'day');
   }
 
   get hasGrowingFiles(): boolean {

@@ -128,6 +128,7 @@ export class Station {
   /** While nothing is due, only the workbook itself is watched. */
   private async read(isQuiet: boolean): Promise<Roster | undefined> {
     const { post, crew, lastRead } = this;
+    if (this.roster?.isFromAnotherDay) lastRead.version = '';
     const own = await versionAt(post.path);
     if (isQuiet && lastRead.version.startsWith(own)) return this.roster;
     const names = ['.env', ...(post.env ? [`.env.${post.env}`] : [])];

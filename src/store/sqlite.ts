@@ -126,7 +126,7 @@ export class Sqlite {
 
 /** This one statement does not wait for a busy database by itself, as when two processes make it at once. */
 function enterWalMode(database: DatabaseSync): void {
-  for (const deadline = Date.now() + BUSY_TIMEOUT; ; ) {
+  for (const deadline = Date.now() + BUSY_TIMEOUT; ;) {
     try {
       database.exec('PRAGMA journal_mode = WAL');
       return;

@@ -2,6 +2,8 @@ import type { LocalFile } from '../files/find';
 import type { Hold } from '../files/held';
 import type { Landing } from '../files/landing';
 import type { Area } from '../model/address';
+import type { Clock } from '../model/clock';
+import type { Grid } from '../model/sheets/grid';
 import type { Cells } from '../tables/cells';
 import type { Table } from '../tables/table';
 import type { Tables } from '../tables/tables';
@@ -101,7 +103,7 @@ export interface TableEdit {
 /** A workbook at one moment, whether in a file or open in Excel. */
 export interface Workbook {
   layout(): Promise<Layout>;
-  /** Fails rather than give a formula's value that may be out of date. */
+  /** A formula whose stored value may be out of date is calculated. If it cannot be, this fails. */
   read(sheet: string, area: Area, signal: AbortSignal): Promise<Cells>;
   survey(sheet: string, signal: AbortSignal): Promise<Survey>;
 }
@@ -123,6 +125,10 @@ export interface WritableWorkbook extends Workbook {
 export interface Workbooks {
   /** The one that is being run. */
   own: LocalFile;
+  /** The same, with their formulas' TODAY() and NOW() by this clock. */
+  at(clock: Clock): Workbooks;
+  /** The definition sheets of the one that is being run. */
+  grids(): Promise<Grid[]>;
   open(file: LocalFile): Promise<Workbook>;
   /** The same as it is on the disk, even if Excel has it open. */
   saved(file: LocalFile): Promise<Workbook>;

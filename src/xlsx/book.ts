@@ -2,6 +2,7 @@ import { parseArea } from '../model/address';
 import { type DateSystem, FROM_1900, FROM_1904 } from '../model/cells/serial-dates';
 import { type DefinedName, type Layout, type SheetInfo, sameName, type TableInfo } from '../workbook/port';
 import { readWritten } from '../workbook/written-columns';
+import { openPackage } from './package/open';
 import type { Package } from './package/package';
 import { attribute, child, children, decodeEscapes, type Element, isOn } from './package/xml';
 import { Damaged } from './package/zip';
@@ -34,12 +35,23 @@ export class Book implements Layout {
   readonly stylesPart: string | undefined;
   /** XlsxWriter, and so pandas, stores 0 for every formula and leaves the real value to Excel. */
   readonly storesFalseZeros: boolean;
+  /** Excel was told to calculate only on request, and not even before saving. */
+  readonly isUncalculated: boolean;
+  /** "Set precision as displayed" is on. */
+  readonly roundsAsShown: boolean;
   private loadedTables: BookTable[] | undefined;
   private namesBySpelling: Map<string, DefinedName[]> | undefined;
 
-  constructor(
+  static async open(bytes: Buffer, label: string): Promise<Book> {
+    const { files, workbookPart } = await openPackage(bytes, label);
+    return new Book(files, workbookPart, bytes);
+  }
+
+  private constructor(
     readonly files: Package,
     readonly part: string,
+    /** The whole file. */
+    readonly bytes: Buffer,
   ) {
     const root = files.xml(part);
     const links = files.relationships(part);
@@ -63,6 +75,9 @@ export class Book implements Layout {
     const calculation = child(root, 'calcPr');
     this.storesFalseZeros =
       isOn(calculation, 'fullCalcOnLoad') && attribute(calculation, 'calcId') === XLSXWRITER_CALCULATION;
+    const isOff = (name: string) => calculation?.hasAttribute(name) === true && !isOn(calculation, name);
+    this.isUncalculated = attribute(calculation, 'calcMode') === 'manual' && isOff('calcOnSave');
+    this.roundsAsShown = isOff('fullPrecision');
     const linked = (kind: string) => links.find((link) => link.kind === kind && files.has(link.target))?.target;
     const strings = linked('sharedStrings');
     this.strings = new SharedStrings(strings ? files.part(strings) : undefined);

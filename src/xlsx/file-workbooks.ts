@@ -1,12 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
+import { DateTime } from 'luxon';
 import { unlessMissing, withFile } from '../files/errors';
 import { existingFile, isSameFile, type LocalFile, realPathOf } from '../files/find';
 import { FileHeld, type Hold, heldByOffice } from '../files/held';
 import { versionOf } from '../files/landing';
 import { isGzipped, readBytes } from '../files/read';
 import { type Content, replaceFile } from '../files/replace';
+import type { Clock } from '../model/clock';
 import type { SheetEdit } from '../model/edits';
 import { Fault } from '../model/problems';
 import type { Grid } from '../model/sheets/grid';
@@ -28,24 +30,33 @@ const MOST_ATTEMPTS = 5;
 
 class SavedMeanwhile extends Error {}
 
+/** What a port shares with those that `at` makes of it. */
+interface Shared {
+  latest?: { version: string; workbook: Promise<FileWorkbook> };
+  changing: Promise<unknown>;
+  kept: Set<string>;
+}
+
 /** The Workbooks port on files. */
 export class FileWorkbooks implements Workbooks {
-  private latest: { version: string; workbook: Promise<FileWorkbook> } | undefined;
-  private changing: Promise<unknown> = Promise.resolve();
-  private readonly kept = new Set<string>();
-
   constructor(
     readonly own: LocalFile,
     private readonly safeguards: Safeguards,
+    private readonly clock: Clock = DateTime.now(),
+    private readonly shared: Shared = { changing: Promise.resolve(), kept: new Set() },
   ) {}
+
+  at(clock: Clock): FileWorkbooks {
+    return new FileWorkbooks(this.own, this.safeguards, clock, this.shared);
+  }
 
   /** Steps that read the same file share one reading of it, for as long as it does not change. */
   open(file: LocalFile): Promise<FileWorkbook> {
     return withFile('read', file.label, async () => {
       const { ino, size, mtimeMs, ctimeMs } = await stat(file.path);
       const version = [file.path, ino, size, mtimeMs, ctimeMs].join();
-      if (this.latest?.version !== version) this.latest = { version, workbook: this.load(file) };
-      return this.latest.workbook;
+      if (this.shared.latest?.version !== version) this.shared.latest = { version, workbook: this.load(file) };
+      return (await this.shared.latest.workbook).at(this.clock);
     });
   }
 
@@ -66,10 +77,9 @@ export class FileWorkbooks implements Workbooks {
 
   private async load(file: LocalFile): Promise<FileWorkbook> {
     const bytes = await (isGzipped(file) ? buffer(readBytes(file)) : readFile(file.path));
-    return FileWorkbook.open(bytes, file.label, await isSameFile(file, this.own));
+    return FileWorkbook.open(bytes, file.label, await isSameFile(file, this.own), this.clock);
   }
 
-  /** The definition sheets of the workbook that is being run, as they are saved now. */
   async grids(): Promise<Grid[]> {
     return (await (await this.open(this.own)).definitions()).grids;
   }
@@ -94,8 +104,8 @@ export class FileWorkbooks implements Workbooks {
         survey: (sheet, signal) => workbook.survey(sheet, signal),
         apply: async (edit, rows, tables, once) => {
           // The version to go back to is the one from before this run's first write.
-          await save(() => workbook.edited(edit, rows, tables), !this.kept.has(path), tables.signal, once);
-          this.kept.add(path);
+          await save(() => workbook.edited(edit, rows, tables), !this.shared.kept.has(path), tables.signal, once);
+          this.shared.kept.add(path);
           return undefined;
         },
       });
@@ -104,7 +114,7 @@ export class FileWorkbooks implements Workbooks {
 
   /** Runs `work` after the changes before it, and again if someone else saves meanwhile. */
   private inTurn<T>(file: LocalFile, work: () => Promise<T>): Promise<T> {
-    const done = this.changing.then(async () => {
+    const done = this.shared.changing.then(async () => {
       for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
         try {
           return await work();
@@ -114,7 +124,7 @@ export class FileWorkbooks implements Workbooks {
       }
       throw new Fault(`something else keeps saving ${file.label}. Run again once it has stopped.`);
     });
-    this.changing = done.catch(() => {});
+    this.shared.changing = done.catch(() => {});
     return done;
   }
 
@@ -123,7 +133,12 @@ export class FileWorkbooks implements Workbooks {
     const before = await withFile('write', file.label, () => readFile(path).catch(unlessMissing));
     if ((fresh || !before) && !/\.xlsx$/i.test(file.path))
       throw new Fault(`a new workbook's name must end in .xlsx, and ${file.label} does not. Rename it.`);
-    const workbook = await FileWorkbook.open(before && !fresh ? before : await emptyWorkbook(), file.label, false);
+    const workbook = await FileWorkbook.open(
+      before && !fresh ? before : await emptyWorkbook(),
+      file.label,
+      false,
+      this.clock,
+    );
     const refuseIfOpen = () => {
       const held = this.holderOf({ path, label: file.label });
       if (held) throw new FileHeld(held.message, { path, mustClose: fresh });
@@ -135,7 +150,7 @@ export class FileWorkbooks implements Workbooks {
         const now = existsSync(path) ? readFileSync(path) : undefined;
         if (now && before ? !now.equals(before) : now !== before) throw new SavedMeanwhile();
         rename();
-        this.latest = undefined;
+        this.shared.latest = undefined;
       });
     };
     const save = (render: () => Promise<Content>, keepsPrevious: boolean, signal?: AbortSignal, once?: Once) =>

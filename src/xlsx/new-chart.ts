@@ -3,7 +3,6 @@ import type { Chart, TitledSheet } from '../examples';
 import { type Area, cellName, columnLetters } from '../model/address';
 import { Book } from './book';
 import { areasOf } from './new-titled-sheet';
-import { openPackage } from './package/open';
 import { Draft } from './package/package';
 import { DECLARATION, encodeXml, ensure } from './package/xml';
 
@@ -78,8 +77,8 @@ const part = (xml: string): string[] => [DECLARATION, xml.replace(/\n\s*/g, '')]
 /** The bytes of a new workbook with these sheets' charts in it, as ExcelJS can write none. */
 export async function withCharts(bytes: Buffer, sheets: TitledSheet[]): Promise<Buffer> {
   if (!sheets.some(({ chart }) => chart)) return bytes;
-  const { files, workbookPart } = await openPackage(bytes, 'the new workbook');
-  const [book, draft] = [new Book(files, workbookPart), new Draft(files)];
+  const book = await Book.open(bytes, 'the new workbook');
+  const draft = new Draft(book.files);
   const add = (kind: string, type: string, from: string) =>
     draft.add((number) => `xl/${kind}s/${kind}${number}.xml`, `${TYPES}.${type}+xml`, from, `${LINKS}/${kind}`);
   for (const sheet of sheets) {

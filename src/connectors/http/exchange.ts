@@ -95,7 +95,7 @@ function redirected(request: Request, { status, headers }: Answer, caller: Calle
 /** Follows redirects, and waits where the server says to. */
 export async function exchange(first: Request, caller: Caller): Promise<{ response: Answer; url: URL }> {
   let request = first;
-  for (let [redirects, waits] = [0, 0]; ; ) {
+  for (let [redirects, waits] = [0, 0]; ;) {
     const response = await once(request, caller);
     const [next, pause] = [redirected(request, response, caller), pauseAsked(response, waits)];
     const waitsOn = pause !== undefined && pause <= LONGEST_WAIT_MS && waits++ < MOST_WAITS;

@@ -171,7 +171,7 @@ export class MysqlLine implements Session {
       const isThere = async () =>
         ((await other.query(`SELECT 1 FROM information_schema.processlist WHERE id = ${threadId}`))[0] as unknown[])
           .length > 0;
-      for (const end = Date.now() + LONGEST_CANCEL_MS; Date.now() < end && (await isThere()); ) await sleep(20);
+      for (const end = Date.now() + LONGEST_CANCEL_MS; Date.now() < end && (await isThere());) await sleep(20);
     } finally {
       await other.end();
     }

@@ -80,7 +80,7 @@ export class PostgresLine {
 
   async close(): Promise<void> {
     // A request to cancel is lost on a statement that has not begun.
-    for (const end = Date.now() + LONGEST_CANCEL_MS; this.pending > 0 && Date.now() < end && this.cancel(); )
+    for (const end = Date.now() + LONGEST_CANCEL_MS; this.pending > 0 && Date.now() < end && this.cancel();)
       await sleep(50);
     if (this.pending === 0) await Promise.race([this.client.end().catch(() => {}), sleep(1000, null, { ref: false })]);
     this.socket.destroy();

@@ -4,6 +4,7 @@ import { FileHeld } from '../../files/held';
 import type { Clock } from '../../model/clock';
 import type { Job } from '../../model/definitions';
 import type { RunEvent, RunListener, RunReport } from '../../model/events';
+import type { Plan } from '../../model/plan/plan';
 import { Fault, messageOf } from '../../model/problems';
 import type { Cause, RunRecord } from '../../store/run-record';
 import type { JobCall } from '../run/shared';
@@ -117,7 +118,7 @@ export class Dispatcher {
         if (owing && keepsOnSuccess(workshop.planOf(order.job).catalog))
           await this.finishFirst(owing, order, signal, silence);
         else if (owing) progress.settle(owing.id);
-        return await launch(workshop, order, this.startOf(order), ties, signal);
+        return await launch(workshop, order, this.startOf, ties, signal);
       } catch (thrown) {
         const error = signal.aborted ? signal.reason : thrown;
         if (error instanceof Behind && order.calledBy) {
@@ -132,13 +133,12 @@ export class Dispatcher {
     });
   }
 
-  private startOf(order: Order): Start {
+  private readonly startOf = (plan: Plan, order: Order): Start => {
     const { project } = this.workshop;
     const { state } = project;
-    const plan = this.workshop.planOf(order.job);
     if (order.waited) return startWaited(plan, project, order, order.waited);
     return order.carriesOn ? startCalled(plan, state, order, order.carriesOn) : startOf(plan, state.progress, order);
-  }
+  };
 
   /** The store holds all that another process needs to run it. */
   private canPutOff(order: Order): boolean {
@@ -220,9 +220,8 @@ export class Dispatcher {
         `run ${owing.id} appended rows and did not keep its values, so a new run would append them again. ${reason} ` +
           `To give that run up, set the kept variable to match what was appended: run-workbook vars FILE${under} --set NAME=VALUE.`,
       );
-    let start: Start;
     try {
-      start = startOf(workshop.planOf(order.job), progress, resumed);
+      startOf(workshop.planOf(order.job), progress, resumed);
     } catch (error) {
       throw error instanceof Fault
         ? obstacle(
@@ -230,7 +229,9 @@ export class Dispatcher {
           )
         : error;
     }
-    const { status } = await this.tied(this.enqueue(resumed), (ties) => launch(workshop, resumed, start, ties, signal));
+    const { status } = await this.tied(this.enqueue(resumed), (ties) =>
+      launch(workshop, resumed, this.startOf, ties, signal),
+    );
     signal.throwIfAborted();
     if (status === 'waiting') throw new Behind(progress.run(resumed.id) as RunRecord);
     if (!progress.owingRun(order.job.name)) return;

@@ -34,8 +34,12 @@ export interface Workshop {
   secrets: Secrets;
   /** Throws if the job has errors. */
   planOf(job: Job): Plan;
+  /** Another, which is yet to check its jobs and is to be closed, if formulas in the definitions come out otherwise. */
+  asOf(clock: Clock): Promise<Workshop>;
+  check(jobs: Job[]): Promise<unknown>;
   now(): Clock;
   openDatabase(zone: string): Database;
+  close(): void;
 }
 
 export const connectionsOf = ({ project, environment, secrets }: Workshop, clock: Clock): Connections =>
@@ -135,8 +139,33 @@ function logStart(reporter: Reporter, order: Order, { base, cause }: Start, plan
     if (job === subjectOf(schedule)) reporter.log('warning', null, `${cell}: ${message}`);
 }
 
-/** Runs an order whose turn it is. */
+const clockOf = (workshop: Workshop, order: Order, { base }: Start): Clock =>
+  base ? clockIn(base) : (order.clock ?? workshop.now());
+
+/** Runs an order whose turn it is, with the definitions' formulas worked out for its clock. */
 export async function launch(
+  workshop: Workshop,
+  order: Order,
+  startOf: (plan: Plan, order: Order) => Start,
+  ties: Ties,
+  signal: AbortSignal,
+): Promise<RunReport> {
+  const start = startOf(workshop.planOf(order.job), order);
+  const clock = clockOf(workshop, order, start);
+  const current = await workshop.asOf(clock);
+  if (current === workshop) return launchFrom(workshop, { ...order, clock }, start, ties, signal);
+  try {
+    const job = current.project.definitions.jobs.get(order.job.name);
+    if (!job?.enabled) throw new Fault(`the job "${order.job.name}" is no longer there and enabled.`);
+    await current.check([job]);
+    const renewed = { ...order, job, clock };
+    return await launchFrom(current, renewed, startOf(current.planOf(job), renewed), ties, signal);
+  } finally {
+    current.close();
+  }
+}
+
+async function launchFrom(
   workshop: Workshop,
   order: Order,
   start: Start,
@@ -150,7 +179,7 @@ export async function launch(
   const plan = workshop.planOf(job);
   const { catalog } = plan;
   const kept = keptUnder(cause.schedule, catalog, state.kept);
-  const clock = base ? clockIn(base) : (order.clock ?? workshop.now());
+  const clock = clockOf(workshop, order, start);
   const blank = newReport(workshop, order, clock, cause);
   const basis: Basis = {
     ...(base?.basis ?? { origin: id, past: state.history.past(job.name), kept: loadKept(catalog, kept) }),

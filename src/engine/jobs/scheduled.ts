@@ -15,9 +15,11 @@ export interface ScheduleInputs extends Pick<Cause, 'schedule' | 'triggerFile'> 
   zone?: Zone;
 }
 
+/** A secret, or what a formula gives, is not stored, but looked up when the run begins. */
 export function scheduledOf({ name, job, values, secrets }: Schedule, id: number): Scheduled {
   const entries = [...values].map(
-    ([key, { cell, value }]) => [key, secrets.includes(key) ? null : { cell, value }] as const,
+    ([key, { cell, value, formula }]) =>
+      [key, secrets.includes(key) || formula !== undefined ? null : { cell, value }] as const,
   );
   return { id, name, job, values: new Map(entries) };
 }
@@ -47,7 +49,7 @@ export function scheduledFields(scheduled: Scheduled | undefined, { schedules }:
       : schedules.find(({ name }) => name === scheduled?.name)?.values.get(key);
     if (field) return [key, field] as const;
     throw new Fault(
-      `the schedule "${scheduled?.name}" gave "${key}" a secret, which was not stored, and no longer has it. Put it back.`,
+      `the schedule "${scheduled?.name}" gave "${key}" a secret or a formula, which was not stored, and no longer has it. Put it back.`,
     );
   });
   return new Map(fields);

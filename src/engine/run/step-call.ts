@@ -118,7 +118,7 @@ export class StepCall {
       folder: project.folder,
       files,
       zone: reporter.run.zone,
-      workbooks: project.workbooks,
+      workbooks: project.workbooks.at(variables.inputs.facts.clock),
       jobs: { run: (job) => this.runJob(job, settings, tables.signal), result: shared.readResult },
       isEffect: step.effect !== undefined,
       dryRun: shared.isDry ? { wouldChange } : undefined,

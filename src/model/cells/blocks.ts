@@ -56,7 +56,7 @@ export async function* inBlocks(
   read: (area: Area) => Promise<Block | null>,
 ): AsyncGenerator<Block> {
   let rows = Math.ceil(FIRST_CELLS / widthOf(area));
-  for (let top = area.top; top <= area.bottom; ) {
+  for (let top = area.top; top <= area.bottom;) {
     const part = { ...area, top, bottom: Math.min(area.bottom, top + rows - 1) };
     const height = heightOf(part);
     const block = await read(part);

@@ -1,5 +1,7 @@
 import { fieldsOf, type Step } from '../definitions';
+import { formulaEssence } from '../sheets/grid';
 import { isSecret } from '../sheets/read-variables';
+import type { Entry } from '../sheets/rows';
 import { jsonText, type Value } from '../value';
 import { type Slot, slotName } from '../variables/catalog';
 import type { Plan } from './plan';
@@ -18,21 +20,31 @@ export type Signatures = Record<string, Signature>;
 /** Turns text into a short fingerprint. */
 export type Hash = (text: string) => string;
 
-/** What a variable's cell says. A kept value lasts as long as this does. */
-export const cellText = ({ start, rows }: Slot): string =>
+function describe({ start, rows }: Slot, contentOf: (entry: Entry) => unknown): string {
   // Even the hash of a secret would give it away, if it is short.
-  JSON.stringify([start?.type, rows.some(isSecret) && !start?.value?.tokens.length ? 'secret' : start?.value?.value]);
+  const isTypedSecret = rows.some(isSecret) && !start?.value?.tokens.length;
+  return JSON.stringify([start?.type, isTypedSecret ? 'secret' : start?.value && contentOf(start.value)]);
+}
+
+/** What a variable's cell says. A kept value lasts as long as this does, whatever a formula there comes to. */
+export const cellText = (slot: Slot): string =>
+  describe(slot, ({ formula, value }) => (formula === undefined ? value : formulaEssence(formula)));
+
+/** A run that builds on another has its clock, so what hangs on that is the same as long as its formula is. */
+const sourceOf = ({ formula = '', usesClock, value }: Entry) => (usesClock ? formulaEssence(formula) : value);
 
 export function signaturesOf(plan: Plan, overrides: ReadonlyMap<string, Value>, hash: Hash): Signatures {
   const source = (slot: Slot) => {
     const override = overrides.get(slotName(slot));
-    return override === undefined ? cellText(slot) : `override ${slot.rows.some(isSecret) ? '' : jsonText(override)}`;
+    return override === undefined
+      ? describe(slot, sourceOf)
+      : `override ${slot.rows.some(isSecret) ? '' : jsonText(override)}`;
   };
   const signatureOf = (step: Step): Signature => {
     const { inputs } = plan.of(step);
     const slots = plan.usedBy(step);
     const isTypedSecret = step.sets.some((row) => row.origin === 'typed' && isSecret(row));
-    const cells = isTypedSecret ? [] : fieldsOf(step).map(({ value }) => value.text);
+    const cells = isTypedSecret ? [] : fieldsOf(step).map(sourceOf);
     const variable = step.sets.map(({ scope, type }) => [scope, type]);
     const used = [...inputs].flatMap(({ type, key }) => (type === 'check' ? [] : key));
     return {

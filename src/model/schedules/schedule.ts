@@ -110,5 +110,5 @@ export function variablesText({ job, values }: Schedule, { variables }: Definiti
   const slots = new Catalog(variables, job)
     .slots()
     .filter((slot) => slot.scope === 'job' || values.has(slotName(slot)));
-  return JSON.stringify(slots.map((slot) => [slotName(slot), slot.start?.value?.formula ?? cellText(slot)]).sort());
+  return JSON.stringify(slots.map((slot) => [slotName(slot), cellText(slot)]).sort());
 }

@@ -30,7 +30,7 @@ function isRepeated(zone: Zone, time: number, offset: number): boolean {
 export function nextSlot({ next, follows }: Timetable, zone: Zone, after: number): number {
   let from = Math.floor(after / SECOND) * SECOND;
   if (follows === 'even') return next(from);
-  for (let offset = offsetAt(zone, from); ; ) {
+  for (let offset = offsetAt(zone, from); ;) {
     const wall = next(from + offset);
     const slot = wall - offset;
     if (slot - from > 3 * DAY) {

@@ -1,8 +1,14 @@
 import { keyword } from '../keywords';
 import type { Scalar } from '../value';
 
+export interface FromFormula {
+  formula?: string;
+  /** Its value hangs on TODAY() or NOW(), in it or in another cell. Only a file tells. */
+  usesClock?: boolean;
+}
+
 /** A cell that is not blank. An `error` holds `#N/A` or the like; a `stale` one says why its value cannot be used. */
-export type Cell = (Scalar | { type: 'error' | 'stale'; text: string }) & { formula?: string };
+export type Cell = (Scalar | { type: 'error' | 'stale'; text: string }) & FromFormula;
 
 /** A worksheet's cells, from a file or from Excel: by row number, then by column number, both in order. */
 export interface Grid {
@@ -43,4 +49,25 @@ export function haveSameCells(some: Grid[], others: Grid[]): boolean {
       );
     });
   return isWithin(some, others) && isWithin(others, some);
+}
+
+export const cellsIn = (grids: Grid[]): Cell[] =>
+  grids.flatMap(({ rows }) => [...rows.values()].flatMap((cells) => [...cells.values()]));
+
+/** What stays of a formula when rows are inserted, and whether Excel or a file spells it. */
+export const formulaEssence = (formula: string): string =>
+  formula.replace(/("[^"]*")|\$?\b[A-Z]{1,3}\$?\d+\b(?![(!])|_xl[a-z]{2}\./g, '$1');
+
+/** `pick` is given each cell with a formula, and the cell in its place in `others` if that has the same one. */
+export function withValuesFrom(grids: Grid[], others: Grid[], pick: (own: Cell, other?: Cell) => Cell): Grid[] {
+  return grids.map(({ name, rows }) => {
+    const counterpart = others.find((grid) => grid.name === name)?.rows;
+    const picked = (own: Cell, other: Cell | undefined) =>
+      own.formula === undefined
+        ? own
+        : pick(own, formulaEssence(own.formula) === formulaEssence(other?.formula ?? ' ') ? other : undefined);
+    const withPicks = (row: number, cells: Map<number, Cell>) =>
+      new Map([...cells].map(([column, cell]) => [column, picked(cell, counterpart?.get(row)?.get(column))]));
+    return { name, rows: new Map([...rows].map(([row, cells]) => [row, withPicks(row, cells)])) };
+  });
 }

@@ -5,12 +5,11 @@ import { SETTING_NAMES } from '../step-types';
 import { type Scalar, string } from '../value';
 import { parseOffset } from '../variables/types';
 import { COLUMNS, REQUIRED_COLUMNS } from './columns';
-import type { Cell, Grid, SheetKind } from './grid';
+import type { Cell, FromFormula, Grid, SheetKind } from './grid';
 
-export interface Entry {
+export interface Entry extends FromFormula {
   cell: string;
   value: Scalar;
-  formula?: string;
 }
 
 /** One row of a definition sheet, read by column name. */
@@ -41,7 +40,8 @@ export class Row {
     const content = this.cells.get(this.columns.get(column) ?? 0);
     if (!content) return undefined;
     const cell = this.cell(column);
-    return problems.attempt(cell, () => ({ cell, value: usable(content), formula: content.formula }));
+    const { formula, usesClock } = content;
+    return problems.attempt(cell, () => ({ cell, value: usable(content), formula, usesClock }));
   }
 
   read<T>(column: string, parse: (text: string) => T, problems: Problems): T | undefined {

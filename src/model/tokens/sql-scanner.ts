@@ -89,7 +89,7 @@ function unclosed(closer: string): Fault {
 function scanQuoted(sql: string, start: number, quote: string, quoting: Quoting): Scanned {
   const { kind, closer = quote } = quoting;
   const content: Template = [];
-  for (let at = start + quote.length; at < sql.length; ) {
+  for (let at = start + quote.length; at < sql.length;) {
     const isDoubled = closer.length === 1 && sql.startsWith(closer + closer, at);
     if (!isDoubled && sql.startsWith(closer, at)) {
       const end = at + closer.length;
@@ -171,7 +171,7 @@ function asCode(lexeme: Lexeme, before: Lexeme[], dialect: Dialect): Lexeme {
 
 export function scanSql(sql: string, dialect: Dialect): Lexeme[] {
   const lexemes: Lexeme[] = [];
-  for (let at = 0; at < sql.length; ) {
+  for (let at = 0; at < sql.length;) {
     const { lexeme, end } = scanOne(sql, at, dialect);
     lexemes.push(asCode(lexeme, lexemes, dialect));
     at = end;

@@ -90,7 +90,7 @@ export function append<Part>(parts: (string | Part)[], part: string | Part): voi
 
 export function scanText(text: string): Template {
   const template: Template = [];
-  for (let at = 0; at < text.length; ) {
+  for (let at = 0; at < text.length;) {
     const { part, end } = readToken(text, at) ?? { part: text.charAt(at), end: at + 1 };
     append(template, part);
     at = end;

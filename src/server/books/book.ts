@@ -13,7 +13,6 @@ import type { Workbooks } from '../../workbook/port';
 import { type PaneFinder, ThroughPanes } from '../live/through-panes';
 
 export interface EditableWorkbooks extends Workbooks {
-  grids(): Promise<Grid[]>;
   editDefinitions(edit: SheetEdit): Promise<void>;
 }
 

@@ -1,7 +1,8 @@
 import { type LocalFile, realPathOf } from '../../files/find';
 import { FileHeld, type Hold } from '../../files/held';
+import type { Clock } from '../../model/clock';
 import type { SheetEdit } from '../../model/edits';
-import type { Grid } from '../../model/sheets/grid';
+import { cellsIn, type Grid, withValuesFrom } from '../../model/sheets/grid';
 import type { Store } from '../../store/store';
 import type { Workbook, Workbooks, WritableWorkbook } from '../../workbook/port';
 import { hasReceipt } from '../../workbook/written-columns';
@@ -14,18 +15,24 @@ export type PaneFinder = (path: string) => Line | undefined;
 
 /** The Workbooks port on saved files, whose writes go through a task pane where Excel has the file open with one. */
 export class ThroughPanes implements Workbooks {
-  private readonly files: FileWorkbooks;
-
   constructor(
     readonly own: LocalFile,
     private readonly store: Store,
     private readonly paneOf: PaneFinder,
-  ) {
-    this.files = new FileWorkbooks(own, store);
+    private readonly files = new FileWorkbooks(own, store),
+  ) {}
+
+  at(clock: Clock): ThroughPanes {
+    return new ThroughPanes(this.own, this.store, this.paneOf, this.files.at(clock));
   }
 
-  grids(): Promise<Grid[]> {
-    return this.files.grids();
+  /** Those that are saved, but a formula there sees what a job has written since. */
+  async grids(): Promise<Grid[]> {
+    const saved = await this.files.grids();
+    const ahead = cellsIn(saved).some(({ formula }) => formula) ? await this.aheadOfFile(this.own) : undefined;
+    return ahead
+      ? withValuesFrom(saved, await ahead.grids(), (own, live) => (own.usesClock ? own : (live ?? own)))
+      : saved;
   }
 
   editDefinitions(edit: SheetEdit): Promise<void> {
@@ -38,12 +45,17 @@ export class ThroughPanes implements Workbooks {
 
   /** What a job has written must be there for the next step to read, though the user has not saved it yet. */
   async open(file: LocalFile): Promise<Workbook> {
-    const [path, saved] = [await realPathOf(file), await this.saved(file)];
+    return ((await this.aheadOfFile(file)) ?? this.files).open(file);
+  }
+
+  /** The workbook in Excel, if it has writes that its file lacks. */
+  private async aheadOfFile(file: LocalFile): Promise<Workbooks | undefined> {
+    const path = await realPathOf(file);
     const line = this.paneOf(path);
     const writes = line ? this.store.state(path, null, '').paneWrites.into(path) : [];
-    const layout = writes.length > 0 ? await saved.layout() : undefined;
-    const isAhead = layout && writes.some((write) => !hasReceipt(layout, write));
-    return line && isAhead ? this.live(file, path, line).open(file) : saved;
+    if (!line || writes.length === 0) return undefined;
+    const layout = await (await this.saved(file)).layout();
+    return writes.some((write) => !hasReceipt(layout, write)) ? this.live(file, path, line) : undefined;
   }
 
   isHeld(hold: Hold): boolean {

@@ -51,7 +51,7 @@ export class CsvParser {
     const records: CsvRecord[] = [];
     let start = 0;
     this.field.lastIndex = 0;
-    for (let fields: string[] = []; start < text.length; ) {
+    for (let fields: string[] = []; start < text.length;) {
       const match = this.field.exec(text);
       if (!match) break;
       fields.push(match[1]?.replaceAll('""', '"') ?? match[2] ?? '');

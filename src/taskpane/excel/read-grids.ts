@@ -28,7 +28,7 @@ async function readGrid(context: Excel.RequestContext, name: string, dates: Date
   for await (const block of blocks) {
     for (const found of cellsOf(block)) {
       const { row, column, value, formula } = found;
-      if (value === '') continue;
+      if (value === '' && formula === undefined) continue;
       const cell = { ...gridCell(found, dates), ...(formula === undefined ? {} : { formula }) };
       rows.set(row, (rows.get(row) ?? new Map()).set(column, cell));
     }

@@ -1,9 +1,10 @@
-import { type Area, parseArea } from '../../model/address';
+import { type Area, MAX_COLUMNS, MAX_ROWS, parseArea } from '../../model/address';
 import { shifted } from '../../workbook/formula-syntax';
 import type { Book } from '../book';
 import { decodeXml } from '../package/xml';
 import { CellType, Cursor } from '../read/cursor';
 import { sheetSections } from '../read/sections';
+import { readPivots } from './pivots';
 
 export interface Formula {
   sheet: string;
@@ -13,6 +14,10 @@ export interface Formula {
   text: string;
   /** The cells that an array formula fills. */
   spill: Area | undefined;
+  /** For one that spills: as far as it could. */
+  reach?: Area;
+  /** A pivot table counts as a formula that only Excel can calculate, whose text is its source. */
+  pivot?: { cache: string; figures: Area };
   /** The id of the group whose text it shares. */
   group: string | undefined;
   hasValue: boolean;
@@ -22,6 +27,8 @@ export interface Formula {
 export class FormulaCollector {
   readonly formulas: Formula[] = [];
   private readonly firstOfGroup = new Map<string, Formula>();
+  /** By column, the reach of its last formula, if that spills. */
+  private readonly reaches: (Area | undefined)[] = [];
 
   constructor(
     private readonly book: Book,
@@ -37,7 +44,7 @@ export class FormulaCollector {
     const group = attribute('t') === 'shared' ? attribute('si') : undefined;
     const first = group === undefined || xml !== '' ? undefined : this.firstOfGroup.get(group);
     const isFalseZero = this.book.storesFalseZeros && cursor.type === CellType.number && cursor.valueText() === '0';
-    const formula = {
+    const formula: Formula = {
       sheet: this.sheet,
       row,
       column,
@@ -47,8 +54,20 @@ export class FormulaCollector {
       hasValue: cursor.hasValue() && !isFalseZero,
     };
     if (group !== undefined && xml !== '') this.firstOfGroup.set(group, formula);
+    // Excel may mark the cells that an array fills with an empty formula.
+    if (formula.text === '' && !formula.spill) return formula;
+    this.bound(row, column);
+    if (formula.spill && /\scm=/.test(cursor.text(cursor.cellStart, cursor.cellTagEnd)))
+      formula.reach = this.reaches[column] = { top: row, left: column, bottom: MAX_ROWS, right: MAX_COLUMNS };
     this.formulas.push(formula);
     return formula;
+  }
+
+  /** No spill passes a formula in its own row or column. */
+  private bound(row: number, column: number): void {
+    const [above, before] = [this.reaches[column], this.formulas.at(-1)?.reach];
+    if (above) [above.bottom, this.reaches[column]] = [row - 1, undefined];
+    if (before?.top === row) before.right = column - 1;
   }
 }
 
@@ -80,8 +99,13 @@ async function scan(book: Book, sheet: string): Promise<Scanned> {
 /** Each sheet's formulas, read at most once. */
 export class FormulaIndex {
   private readonly bySheet = new Map<string, Promise<Scanned>>();
+  private readonly pivots = new Map<string, Formula[]>();
 
   constructor(readonly book: Book) {}
+
+  pivotsOn(sheet: string): Formula[] {
+    return this.pivots.getOrInsertComputed(sheet, () => readPivots(this.book, sheet));
+  }
 
   async of(sheet: string): Promise<Formula[]> {
     return (await this.scanned(sheet)).formulas;
@@ -92,8 +116,7 @@ export class FormulaIndex {
   }
 
   scanned(sheet: string): Promise<Scanned> {
-    if (!this.bySheet.has(sheet)) this.bySheet.set(sheet, scan(this.book, sheet));
-    return this.bySheet.get(sheet) as Promise<Scanned>;
+    return this.bySheet.getOrInsertComputed(sheet, () => scan(this.book, sheet));
   }
 
   /** Takes what another pass over the whole sheet has found. */

@@ -18,7 +18,7 @@ export interface Precedents {
   usesClock: boolean;
 }
 
-function sheetsMeant(written: string | undefined, own: string, { sheets }: Layout): string[] {
+export function sheetsMeant(written: string | undefined, own: string, { sheets }: Layout): string[] {
   if (written === undefined) return [own];
   const [first = -1, last = first] = written
     .split(':')
@@ -36,7 +36,10 @@ function tableArea(table: TableInfo, brackets: string, row: number): Area {
   return { ...area, left: area.left + Math.min(...indexes), right: area.left + Math.max(...indexes) };
 }
 
-export function precedentsOf(formula: Formula, layout: Book): Precedents {
+export function precedentsOf(
+  formula: Pick<Formula, 'sheet' | 'row' | 'column' | 'text'> & Partial<Formula>,
+  layout: Book,
+): Precedents {
   const found: Precedents = { areas: [], usesClock: false };
   const visited = new Set<unknown>();
   const calls = new Set<string>();

@@ -1,51 +1,49 @@
-import { cellName } from '../../model/address';
 import type { Formula, FormulaIndex } from './collect';
-import { areaOf, dependents } from './dependents';
+import { dependents, reachOf } from './dependents';
 import { ANY_SHEET, type Precedents, precedentsOf } from './precedents';
 
-const NO_VALUE = 'has no stored value, as it is new or its inputs were written since Excel last calculated it';
-const OPEN_AND_SAVE = 'Open the workbook in Excel and save it, or work the value out in a sql step.';
-const USE_THE_CLOCK = "Use the run's clock instead: {!system.TODAY}, or a date variable such as -7d.";
+/** A pivot table keeps its values until it is refreshed, whatever its rows do. */
+const NO_PRECEDENTS: Precedents = { areas: [], usesClock: false };
 
-export const withoutValue = (): string => `the formula ${NO_VALUE}. ${OPEN_AND_SAVE}`;
+/** Some formulas, and all on the sheets that they read, directly or through others. */
+export class Lineage {
+  private constructor(
+    private readonly formulas: Map<Formula, Precedents>,
+    private readonly isUncalculated: boolean,
+  ) {}
 
-function explain(formula: Formula, cause: Formula): string {
-  const subject =
-    cause === formula
-      ? 'the formula'
-      : `the formula depends on ${cellName(cause.sheet, cause.row, cause.column)}, which`;
-  return cause.hasValue
-    ? `${subject} reads the clock, so its stored value is from when Excel last saved. ${USE_THE_CLOCK}`
-    : `${subject} ${NO_VALUE}. ${OPEN_AND_SAVE}`;
-}
-
-/**
- * Those of the formulas whose stored value may be wrong, each with the reason. A write drops the stored values
- * that it outdates, so the only causes are a missing value and the clock.
- */
-export async function findStale(wanted: Formula[], index: FormulaIndex): Promise<Map<Formula, string>> {
-  const all = new Map(wanted.map((formula): [Formula, Precedents] => [formula, precedentsOf(formula, index.book)]));
-  const loaded = new Set([ANY_SHEET]);
-  for (const { areas } of all.values()) {
-    for (const { sheet } of areas) {
-      if (loaded.has(sheet)) continue;
-      loaded.add(sheet);
-      for (const formula of await index.of(sheet))
-        if (!all.has(formula)) all.set(formula, precedentsOf(formula, index.book));
-    }
+  static async of(wanted: Formula[], index: FormulaIndex): Promise<Lineage> {
+    const formulas = new Map<Formula, Precedents>();
+    const add = (formula: Formula) =>
+      formulas.getOrInsertComputed(formula, () => (formula.pivot ? NO_PRECEDENTS : precedentsOf(formula, index.book)));
+    wanted.forEach(add);
+    const loaded = new Set([ANY_SHEET]);
+    for (const { areas } of formulas.values())
+      for (const { sheet } of areas)
+        if (!loaded.has(sheet) && loaded.add(sheet))
+          [...(await index.of(sheet)), ...index.pivotsOn(sheet)].forEach(add);
+    return new Lineage(formulas, index.book.isUncalculated);
   }
-  const causes = new Set(
-    [...all].flatMap(([formula, { usesClock }]) => (usesClock || !formula.hasValue ? formula : [])),
-  );
-  if (causes.size === 0) return new Map();
-  const reached = dependents(
-    all,
-    [...causes].map((cause) => ({ sheet: cause.sheet, area: areaOf(cause), cause })),
-  );
-  return new Map(
-    wanted.flatMap((formula) => {
-      const cause = causes.has(formula) ? formula : reached.get(formula);
-      return cause ? [[formula, explain(formula, cause)] as const] : [];
-    }),
-  );
+
+  withoutValues(): Set<Formula> {
+    return new Set(this.formulas.keys().filter(({ hasValue }) => !hasValue));
+  }
+
+  onTheClock(): Set<Formula> {
+    return this.reachedFrom((_, { usesClock }) => usesClock);
+  }
+
+  /** Those whose stored values may be wrong. A write drops the values that it outdates, so it leaves no other trace. */
+  stale(): Set<Formula> {
+    return this.reachedFrom(
+      ({ hasValue, pivot }, { usesClock }) => usesClock || !hasValue || (this.isUncalculated && !pivot),
+    );
+  }
+
+  private reachedFrom(isCause: (formula: Formula, precedents: Precedents) => boolean): Set<Formula> {
+    const causes = new Set<Formula>();
+    for (const [formula, precedents] of this.formulas) if (isCause(formula, precedents)) causes.add(formula);
+    if (causes.size === 0 || causes.size === this.formulas.size) return causes;
+    return causes.union(dependents(this.formulas, [...causes].map(reachOf)));
+  }
 }

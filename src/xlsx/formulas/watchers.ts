@@ -1,4 +1,4 @@
-import { type Area, overlaps } from '../../model/address';
+import { type Area, enclosing, overlaps } from '../../model/address';
 
 interface Watch<T> {
   area: Area;
@@ -60,16 +60,21 @@ const MOST_CELLS_SEARCHED = 10_000;
 /** Who watches which cells of one sheet. A watch is used up when found, so following a long chain takes one pass. */
 export class Watchers<T> {
   private readonly watches: Watch<T>[] = [];
+  private watched: Area | undefined;
   private strips: Strip<T>[] | undefined;
   private readonly byColumn = new Map<number, Strip<T>[]>();
 
   /** All are added before the first is taken. */
   add(area: Area, watcher: T): void {
     this.watches.push({ area, watcher });
+    this.watched = enclosing(area, this.watched ?? area);
   }
 
   /** Those who watch any of these cells. One that an earlier call gave may be left out. */
-  take(area: Area): T[] {
+  take(changed: Area): T[] {
+    const { bottom = 0, right = 0 } = this.watched ?? {};
+    const area = { ...changed, bottom: Math.min(changed.bottom, bottom), right: Math.min(changed.right, right) };
+    if (area.bottom < area.top || area.right < area.left) return [];
     if ((area.bottom - area.top + 1) * (area.right - area.left + 1) > MOST_CELLS_SEARCHED)
       return this.watches.filter((watch) => overlaps(watch.area, area)).map(({ watcher }) => watcher);
     const found: T[] = [];

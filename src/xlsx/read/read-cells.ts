@@ -4,9 +4,10 @@ import { momentOf } from '../../model/cells/serial-dates';
 import { Cells, Kind } from '../../tables/cells';
 import type { Book } from '../book';
 import { type Formula, FormulaCollector, type FormulaIndex } from '../formulas/collect';
-import { areaOf } from '../formulas/dependents';
+import { reachOf } from '../formulas/dependents';
 import { Damaged } from '../package/zip';
 import { CellType, Cursor } from './cursor';
+import type { CellFormat } from './number-formats';
 import { sheetSections } from './sections';
 
 function setNumber(
@@ -32,9 +33,9 @@ function setIsoDate(cells: Cells, cursor: Cursor): void {
 }
 
 /** Stores the cursor's cell. Gives the index of the shared string that it uses, or -1. */
-function setCell(cells: Cells, cursor: Cursor, book: Book): number {
+function setCell(cells: Cells, cursor: Cursor, book: Book, formats: CellFormat[]): number {
   const { row, column, type } = cursor;
-  const format = book.formats[cursor.style];
+  const format = formats[cursor.style];
   const text = format?.isLiteral ? Kind.literal : Kind.text;
   if (cursor.hasInlineText) cells.set(row, column, text, ~cells.own.finish());
   else if (cursor.valueEnd === cursor.valueStart) return -1;
@@ -54,35 +55,58 @@ function setCell(cells: Cells, cursor: Cursor, book: Book): number {
   return -1;
 }
 
-/** The stored values in an area, and the formulas that they come from. */
-export async function readCells(
-  index: FormulaIndex,
+export interface Found {
+  cells: Cells;
+  formulas: Formula[];
+}
+
+interface Scan {
+  signal?: AbortSignal;
+  /** In place of the workbook's. */
+  formats?: CellFormat[];
+  onRow?(cursor: Cursor): void;
+}
+
+/** The values in an area of these rows, and all formulas down to its end. */
+export async function scanCells(
+  book: Book,
   sheet: string,
   area: Area,
-  signal?: AbortSignal,
-): Promise<{ cells: Cells; formulas: Formula[] }> {
-  const { book } = index;
+  items: AsyncIterable<Buffer>,
+  { signal, formats = book.formats, onRow }: Scan,
+): Promise<Found & { isWhole: boolean }> {
   const cells = new Cells(sheet, book.strings.pool);
   const collector = new FormulaCollector(book, sheet);
   const cursor = new Cursor();
   let lastString = -1;
   const scan = (rows: Buffer) => {
-    for (cursor.tags.reset(rows); cursor.nextRow() && cursor.row <= area.bottom; ) {
+    for (cursor.tags.reset(rows); cursor.nextRow() && cursor.row <= area.bottom;) {
+      onRow?.(cursor);
       while (cursor.nextCell(cells.own)) {
         if (cursor.formulaStart >= 0) collector.add(cursor);
         const isWanted = cursor.row >= area.top && cursor.column >= area.left && cursor.column <= area.right;
-        if (isWanted) lastString = Math.max(lastString, setCell(cells, cursor, book));
+        if (isWanted) lastString = Math.max(lastString, setCell(cells, cursor, book, formats));
         else if (cursor.hasInlineText) cells.own.finish();
       }
     }
   };
-  const sections = sheetSections(book.files.part(book.sheet(sheet).part));
-  for await (const rows of sections.items()) {
+  for await (const rows of items) {
     signal?.throwIfAborted();
     scan(rows);
     if (cursor.row > area.bottom) break;
   }
-  if (cursor.row <= area.bottom) index.remember(sheet, { formulas: collector.formulas, tail: sections.tail });
   await book.strings.loadThrough(lastString);
-  return { cells, formulas: collector.formulas.filter((formula) => overlaps(areaOf(formula), area)) };
+  return { cells, formulas: collector.formulas, isWhole: cursor.row <= area.bottom };
+}
+
+/** The stored values in an area, and the formulas that they do or could come from. */
+export async function readCells(index: FormulaIndex, sheet: string, area: Area, signal?: AbortSignal): Promise<Found> {
+  const { book } = index;
+  const sections = sheetSections(book.files.part(book.sheet(sheet).part));
+  const { cells, formulas, isWhole } = await scanCells(book, sheet, area, sections.items(), { signal });
+  if (isWhole) index.remember(sheet, { formulas, tail: sections.tail });
+  return {
+    cells,
+    formulas: [...formulas, ...index.pivotsOn(sheet)].filter((formula) => overlaps(reachOf(formula).area, area)),
+  };
 }

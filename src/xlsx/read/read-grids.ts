@@ -1,13 +1,22 @@
 import { WHOLE_SHEET } from '../../model/address';
+import type { Clock } from '../../model/clock';
 import { type Cell, findDefinitionSheets, type Grid } from '../../model/sheets/grid';
 import { Kind } from '../../tables/cells';
 import type { FormulaIndex } from '../formulas/collect';
-import { findStale } from '../formulas/stale';
-import { readCells } from './read-cells';
+import { readCurrent } from './read-current';
 
-async function readGrid(index: FormulaIndex, name: string): Promise<Grid> {
-  const { cells, formulas } = await readCells(index, name, WHOLE_SHEET);
-  const found: [row: number, column: number, cell: Cell][] = [];
+/** Nothing can cancel the reading of definitions. */
+const PATIENCE = 60;
+
+async function readGrid(index: FormulaIndex, name: string, clock: Clock): Promise<Grid> {
+  const occasion = { clock, patience: PATIENCE };
+  const { cells, formulas, failures, lineage } = await readCurrent(index, name, WHOLE_SHEET, true, occasion);
+  // Of two for one cell, the later holds.
+  const found: [row: number, column: number, cell: Cell][] = formulas.map(({ row, column }) => [
+    row,
+    column,
+    { type: 'string', text: '' },
+  ]);
   const columns = cells.columnNumbers();
   cells.rowNumbers.forEach((row, at) => {
     for (const column of columns) {
@@ -16,21 +25,21 @@ async function readGrid(index: FormulaIndex, name: string): Promise<Grid> {
         found.push([row, column, cells.kind(at, column) === Kind.error ? { type: 'error', text: value.text } : value]);
     }
   });
-  const stale = await findStale(formulas, index);
-  for (const [{ row, column }, text] of stale) found.push([row, column, { type: 'stale', text }]);
+  for (const [{ row, column }, text] of failures) found.push([row, column, { type: 'stale', text }]);
   const rows: Grid['rows'] = new Map();
-  for (const [row, column, cell] of found.sort((a, b) => a[0] - b[0] || a[1] - b[1])) {
-    rows.set(row, (rows.get(row) ?? new Map()).set(column, cell));
-  }
-  for (const { row, column, text } of formulas) {
-    const cell = rows.get(row)?.get(column);
-    if (cell) cell.formula = text;
+  for (const [row, column, cell] of found.sort((a, b) => a[0] - b[0] || a[1] - b[1]))
+    rows.getOrInsertComputed(row, () => new Map()).set(column, cell);
+  const onTheClock = lineage.onTheClock();
+  for (const formula of formulas) {
+    const cell = rows.get(formula.row)?.get(formula.column) as Cell;
+    cell.formula = formula.text;
+    if (onTheClock.has(formula)) cell.usesClock = true;
   }
   return { name, rows };
 }
 
 /** The definition sheets, and no other. */
-export function readGrids(index: FormulaIndex): Promise<Grid[]> {
+export function readGrids(index: FormulaIndex, clock: Clock): Promise<Grid[]> {
   const names = index.book.sheets.flatMap(({ name, hasCells }) => (hasCells ? name : []));
-  return Promise.all([...findDefinitionSheets(names).values()].map((name) => readGrid(index, name)));
+  return Array.fromAsync(findDefinitionSheets(names).values(), (name) => readGrid(index, name, clock));
 }

@@ -21,7 +21,7 @@ export class SharedStrings {
       while (this.pool.size <= index) {
         const next = await this.items?.next();
         if (!next || next.done) throw new Damaged(`a cell refers to text number ${index}, which is missing`);
-        for (tags.reset(next.value); tags.next(); ) {
+        for (tags.reset(next.value); tags.next();) {
           if (tags.name !== SI || tags.isClosing) continue;
           tags.passRichText(this.pool);
           this.pool.finish();

@@ -1,5 +1,5 @@
 import { wholeLines } from '../../files/lines';
-import { contains } from '../../model/address';
+import { contains, enclosing } from '../../model/address';
 import type { Table } from '../../tables/table';
 import type { Tables } from '../../tables/tables';
 import { alignmentsAt, isUsersFormat } from '../../workbook/column-looks';
@@ -9,17 +9,18 @@ import type { FormulaIndex } from '../formulas/collect';
 import { attribute, type Element, parseXml, setAttributes } from '../package/xml';
 import { Damaged } from '../package/zip';
 import { type FileSurvey, readStyles } from '../read/survey';
+import type { SheetChanges } from './change-formulas';
 import { followInXml } from './follow-in-xml';
 import { refuseLostColumns } from './lost-columns';
 import { renderMovedCells } from './moved-cells';
-import { type FormulaChange, findFormulaChanges } from './outdated-formulas';
+import { findFormulaChanges } from './outdated-formulas';
 import { type Overlay, overlayRows } from './overlay-rows';
 import { Patch } from './patch';
 import { renderRows, type StyledColumn } from './render-rows';
 import { aroundRows, linkTable, newSheet, updateFrame } from './sheet-frame';
 import { spliceRows } from './splice-rows';
 import { hasActiveFilter, newTable, updateTable } from './table-part';
-import { calculateOnOpening, followInCharts, refreshPivots, updateNames } from './workbook-part';
+import { calculateOnOpening, refreshPivots, updateNames } from './workbook-part';
 
 async function* inTurn(...pieces: (string | AsyncIterable<Buffer | string>)[]): AsyncGenerator<Buffer | string> {
   for (const piece of pieces) yield* typeof piece === 'string' ? [piece] : piece;
@@ -89,9 +90,11 @@ class TablePatch extends Patch {
     draft.set(part, inTurn(head, body, tail));
 
     updateNames(this.workbook, edit);
-    if (changes.size > 0 || moved.length > 0 || columns.some(({ formula }) => formula))
-      calculateOnOpening(this.workbook, book);
-    if (edit.before) followInCharts(draft, book, edit);
+    if (moved.length > 0 || columns.some(({ formula }) => formula)) this.unfinished.add(edit.sheet);
+    if (changes.size > 0 || this.unfinished.size > 0) calculateOnOpening(this.workbook, book);
+    const written = survey ? [{ sheet: edit.sheet, area: enclosing(area, before ?? area) }] : [];
+    // Charts keep their series as A1 ranges even when made from a table, so those are moved with it.
+    this.outdateCopies(changes, written, (chart) => followInXml(chart, edit, 'range'));
     if (survey) refreshPivots(draft, book, edit);
     await this.dropCalculationChain();
   }
@@ -146,7 +149,7 @@ class TablePatch extends Patch {
   }
 
   /** Its formulas may be outdated, and its drop-down lists, conditional formats and sparklines may use the table. */
-  private async changeOtherSheet(sheet: string, changes: Map<string, FormulaChange> | undefined): Promise<void> {
+  private async changeOtherSheet(sheet: string, changes: SheetChanges | undefined): Promise<void> {
     const { tail } = await this.index.scanned(sheet);
     const followed = followInXml(tail, this.edit, 'filled');
     if (changes || followed !== tail) this.rewriteFormulas(sheet, changes, followed);
@@ -163,16 +166,16 @@ class TablePatch extends Patch {
   }
 }
 
-/** The bytes of the workbook after the edit. `survey` is of the edit's sheet, unless that is new. */
+/** `survey` is of the edit's sheet, unless that is new. */
 export async function applyEdit(
   index: FormulaIndex,
   edit: TableEdit,
   survey: FileSurvey | undefined,
   rows: Table,
   tables: Tables,
-): Promise<AsyncIterable<Uint8Array>> {
+): Promise<Patch> {
   refuseMisshapen(edit);
   const patch = new TablePatch(index, edit);
   await patch.apply(survey, rows, tables);
-  return patch.draft.bytes();
+  return patch;
 }

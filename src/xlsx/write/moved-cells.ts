@@ -17,7 +17,7 @@ async function readOldCells({ book }: FormulaIndex, sheet: string, wanted: Map<n
   const found = new Map<string, { rest: string; style: number }>();
   const cursor = new Cursor();
   for await (const rows of sheetSections(book.files.part(book.sheet(sheet).part)).items()) {
-    for (cursor.tags.reset(rows); cursor.nextRow(); ) {
+    for (cursor.tags.reset(rows); cursor.nextRow();) {
       const columns = wanted.get(cursor.row);
       while (columns && cursor.nextCell()) {
         if (!columns.has(cursor.column)) continue;

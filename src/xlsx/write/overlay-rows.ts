@@ -69,7 +69,7 @@ export async function* overlayRows(
     let hasMore = await advance();
     for await (const rows of old) {
       let copied = 0;
-      for (cursor.tags.reset(rows); cursor.nextRow(); ) {
+      for (cursor.tags.reset(rows); cursor.nextRow();) {
         const unhides = cursor.row > top && cursor.row <= bottom;
         if (!unhides && !(hasMore && given.row <= cursor.row)) continue;
         yield rows.subarray(copied, cursor.rowStart);

@@ -1,17 +1,33 @@
 import { posix } from 'node:path';
+import { areaText, enclosing, parseArea } from '../../model/address';
 import type { Book } from '../book';
 import type { FormulaIndex } from '../formulas/collect';
+import { areaOf } from '../formulas/dependents';
+import { markOutdated } from '../formulas/pivots';
+import type { SheetArea } from '../formulas/precedents';
 import { contentType, MAIN_NAMESPACE } from '../package/open';
 import { Draft } from '../package/package';
 import type { Element } from '../package/xml';
 import { sheetSections } from '../read/sections';
-import { changeFormulas, type FormulaChange } from './outdated-formulas';
+import { changeFormulas, type SheetChanges } from './change-formulas';
+import { withoutCachesOf } from './chart-caches';
+import type { FormulaChanges } from './outdated-formulas';
 import { defaultStyles, Styles } from './styles';
 import { addSheet } from './workbook-part';
+
+/** Some readers pass over cells that lie beyond the sheet's stated size. */
+const withRoomFor = (changes: SheetChanges | undefined, head: string): string =>
+  head.replace(/(<(?:\w+:)?dimension ref=["'])([^"']*)/, (whole, start, written) => {
+    const spills = [...(changes?.values() ?? [])].flatMap(({ result }) => result?.spill ?? []);
+    const area = parseArea(written);
+    return area && spills.length > 0 ? start + areaText(spills.reduce(enclosing, area)) : whole;
+  });
 
 /** What every kind of edit needs on its way into the parts of a package. */
 export class Patch {
   readonly draft: Draft;
+  /** The sheets whose formulas it has left without values. */
+  readonly unfinished = new Set<string>();
   protected readonly book: Book;
   protected readonly workbook: Element;
   /** Strict files have other namespaces than ordinary ones; new parts take whichever this one has. */
@@ -50,21 +66,38 @@ export class Patch {
     return this.openedStyles;
   }
 
-  protected oldRows(part: string, changes: Map<string, FormulaChange> | undefined) {
+  /** Charts and pivots have their own copies of values. `follow` makes any other change to a chart. */
+  protected outdateCopies(changes: FormulaChanges, cells: SheetArea[], follow = (chart: string) => chart): void {
+    const { book, draft } = this;
+    const changed = [...cells];
+    for (const { formula, result } of changes.values().flatMap((onSheet) => onSheet.values())) {
+      if (!result) continue;
+      changed.push({ sheet: formula.sheet, area: areaOf(formula) });
+      if (formula.pivot) markOutdated(draft.xml(formula.pivot.cache));
+      else this.unfinished.add(formula.sheet);
+    }
+    for (const part of changed.length > 0 ? book.charts() : []) {
+      const before = book.files.text(part);
+      const after = follow(withoutCachesOf(before, changed, book));
+      if (after !== before) draft.set(part, [after]);
+    }
+  }
+
+  protected oldRows(part: string, changes: SheetChanges | undefined) {
     const sections = sheetSections(this.book.files.part(part));
     return {
       sections,
-      rows: changes ? changeFormulas(sections.items(), changes, () => sections.prefix) : sections.items(),
+      rows: changes ? changeFormulas(sections, changes) : sections.items(),
     };
   }
 
   /** Changes nothing in a sheet but its formulas and, if `tail` is given, what follows its rows. */
-  protected rewriteFormulas(sheet: string, changes: Map<string, FormulaChange> | undefined, tail?: string): void {
+  protected rewriteFormulas(sheet: string, changes: SheetChanges | undefined, tail?: string): void {
     const { part } = this.book.sheet(sheet);
     const { sections, rows } = this.oldRows(part, changes);
     async function* content(): AsyncGenerator<Buffer | string> {
       const first = await rows.next();
-      yield `${sections.head}<${sections.prefix}sheetData>`;
+      yield `${withRoomFor(changes, sections.head)}<${sections.prefix}sheetData>`;
       if (!first.done) yield first.value;
       yield* rows;
       yield `</${sections.prefix}sheetData>${tail ?? sections.tail}`;

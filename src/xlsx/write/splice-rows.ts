@@ -92,7 +92,7 @@ export async function* spliceRows(
   let isAmongOldRows = false;
   for await (const rows of old) {
     let copied = 0;
-    for (cursor.tags.reset(rows); !isWritten && cursor.nextRow(); ) {
+    for (cursor.tags.reset(rows); !isWritten && cursor.nextRow();) {
       if (cursor.row < top) continue;
       if (!isAmongOldRows) yield rows.subarray(copied, cursor.rowStart);
       isAmongOldRows = cursor.row <= bottom;

@@ -16,7 +16,6 @@ import {
   ensure,
   setAttributes,
 } from '../package/xml';
-import { followInXml } from './follow-in-xml';
 
 const AFTER_CALCULATION = [
   'oleSize',
@@ -54,15 +53,6 @@ export function calculateOnOpening(root: Element, { storesFalseZeros }: Book): v
   // The two together are how a file from XlsxWriter is known, whose zeros are not to be believed.
   if (!storesFalseZeros && attribute(calculation, 'calcId') === XLSXWRITER_CALCULATION)
     calculation.removeAttribute('calcId');
-}
-
-/** Charts keep their series as A1 ranges even when made from a table, so those are moved with it. */
-export function followInCharts(draft: Draft, book: Book, edit: TableEdit): void {
-  for (const part of book.charts()) {
-    const before = book.files.text(part);
-    const after = followInXml(before, edit, 'range');
-    if (after !== before) draft.set(part, [after]);
-  }
 }
 
 /** A pivot's source is a range, a table, or a name for either. */

@@ -17,11 +17,11 @@ const STYLES = `<fonts count="1"><font><b val="0"/><sz val="11"/><name val="Aria
 
 const escaped = (text) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
 
-/** A cell is a value, or `{ v, f, s, with }`: its value, formula, style, and the attributes of its formula. */
+/** A cell is a value, or `{ v, f, s, with, cm }`: its value, formula, style, its formula's attributes, and 1 if that spills. */
 function cellXml(cell, address) {
   if (cell === null || cell === undefined) return '';
-  const { v, f, s, with: attributes = '' } = typeof cell === 'object' ? cell : { v: cell };
-  const opening = `<c r="${address}"${s ? ` s="${s}"` : ''}`;
+  const { v, f, s, cm, with: attributes = '' } = typeof cell === 'object' ? cell : { v: cell };
+  const opening = `<c r="${address}"${s ? ` s="${s}"` : ''}${cm ? ` cm="${cm}"` : ''}`;
   if (typeof v === 'string' && f === undefined) return `${opening} t="inlineStr"><is><t>${escaped(v)}</t></is></c>`;
   const formula = f === undefined ? '' : f ? `<f ${attributes}>${escaped(f)}</f>` : `<f ${attributes}/>`;
   return `${opening}${typeof v === 'string' ? ' t="str"' : ''}>${formula}${v === undefined ? '' : `<v>${v}</v>`}</c>`;

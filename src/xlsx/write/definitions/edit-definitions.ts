@@ -1,5 +1,6 @@
 import { type Area, areaText, cellName, contains, parseArea, WHOLE_SHEET } from '../../../model/address';
 import { cellArea } from '../../../model/cells/blocks';
+import type { Clock } from '../../../model/clock';
 import {
   applyEdit,
   type CellEdit,
@@ -18,7 +19,8 @@ import { ANY_SHEET } from '../../formulas/precedents';
 import { attribute, child, children, type Element, parseXml } from '../../package/xml';
 import { readGrids } from '../../read/read-grids';
 import { surveySheet } from '../../read/survey';
-import { type FormulaChange, findOutdated } from '../outdated-formulas';
+import type { SheetChanges } from '../change-formulas';
+import { findOutdated } from '../outdated-formulas';
 import { Patch } from '../patch';
 import { aroundRows, followRanges } from '../sheet-frame';
 import { calculateOnOpening } from '../workbook-part';
@@ -52,8 +54,8 @@ function refuseHidden({ sheet, row, column, value }: CellEdit, merged: Area[]): 
 
 /** Changed cells and new sheets on their way into the parts of a package. */
 class DefinitionsPatch extends Patch {
-  async apply(edit: SheetEdit): Promise<void> {
-    const grids = await readGrids(this.index);
+  async apply(edit: SheetEdit, clock: Clock): Promise<void> {
+    const grids = await readGrids(this.index, clock);
     refuseOutdated(grids, edit);
     const planned = await Promise.all(editedSheets(grids, edit).map((sheet) => this.plan(sheet)));
     const outdated = await findOutdated(
@@ -65,6 +67,7 @@ class DefinitionsPatch extends Patch {
       this.index,
     );
     if (outdated.size > 0) calculateOnOpening(this.workbook, this.book);
+    this.outdateCopies(outdated, []);
     for (const each of planned) {
       await this.changeSheet(each, outdated.get(each.sheet.grid.name));
       outdated.delete(each.sheet.grid.name);
@@ -79,7 +82,7 @@ class DefinitionsPatch extends Patch {
     const survey = await surveySheet(index, name, new AbortController().signal);
     const frame = parseXml(survey.frame, book.sheet(name).part);
     const merged = children(child(frame, 'mergeCells')).flatMap((each) => parseArea(attribute(each, 'ref')) ?? []);
-    // A grid shows neither a formula that gives a blank, nor which cells one spills into.
+    // A grid does not show which cells a formula spills into.
     const formulas = (await index.of(name)).map(areaOf);
     for (const cell of sheet.cells) {
       if (formulas.some((area) => contains(area, cell.row, cell.column)))
@@ -97,10 +100,7 @@ class DefinitionsPatch extends Patch {
     return { sheet, frame, tables };
   }
 
-  private async changeSheet(
-    { sheet, frame, tables }: PlannedSheet,
-    formulas: Map<string, FormulaChange> | undefined,
-  ): Promise<void> {
+  private async changeSheet({ sheet, frame, tables }: PlannedSheet, formulas: SheetChanges | undefined): Promise<void> {
     const { book, draft } = this;
     const { part } = book.sheet(sheet.grid.name);
     const { sections, rows: old } = this.oldRows(part, formulas);
@@ -123,9 +123,8 @@ class DefinitionsPatch extends Patch {
   }
 }
 
-/** The bytes of the workbook after the edit. */
-export async function editDefinitions(index: FormulaIndex, edit: SheetEdit): Promise<AsyncIterable<Uint8Array>> {
+export async function editDefinitions(index: FormulaIndex, edit: SheetEdit, clock: Clock): Promise<Patch> {
   const patch = new DefinitionsPatch(index);
-  await patch.apply(edit);
-  return patch.draft.bytes();
+  await patch.apply(edit, clock);
+  return patch;
 }

@@ -38,7 +38,7 @@ export class StoredRows {
     const cursor = new Cursor();
     for await (const rows of source) {
       if (stored.rest.length > 0) stored.rest.push(rows);
-      for (cursor.tags.reset(rows); stored.rest.length === 0 && cursor.nextRow(); ) {
+      for (cursor.tags.reset(rows); stored.rest.length === 0 && cursor.nextRow();) {
         if (cursor.row > lastOpened) stored.rest.push(rows.subarray(cursor.rowStart));
         else stored.add(cursor.row, readRow(cursor));
       }

@@ -1,0 +1,184 @@
+import { toNumber } from '../coerce';
+import type { Frame } from '../frame';
+import { settledSum } from '../operators';
+import { cellKey } from '../protocol';
+import {
+  BAD_VALUE,
+  CellError,
+  caught,
+  DIVISION_BY_ZERO,
+  firstOf,
+  Matrix,
+  matrixOf,
+  NOT_AVAILABLE,
+  pairedShape,
+  Range,
+  type Single,
+  Union,
+  type Value,
+  Values,
+} from '../values';
+import { type SheetFunction, takes } from './call';
+import { fromLibrary, LIBRARY } from './library';
+
+/** What the numbers among some values come to. */
+export class Tally {
+  count = 0;
+  private before = 0;
+  private last = 0;
+  private least = Number.POSITIVE_INFINITY;
+  private most = Number.NEGATIVE_INFINITY;
+
+  add(value: Single, times = 1): void {
+    if (value instanceof CellError) throw value;
+    if (typeof value !== 'number') return;
+    this.count += times;
+    this.before += this.last;
+    this.last = value * times;
+    if (value < this.least) this.least = value;
+    if (value > this.most) this.most = value;
+  }
+
+  readonly SUM = (): Single => settledSum(this.before, this.last);
+  readonly AVERAGE = (): Single => (this.count ? settledSum(this.before, this.last) / this.count : DIVISION_BY_ZERO);
+  readonly MIN = (): Single => (this.count ? this.least : 0);
+  readonly MAX = (): Single => (this.count ? this.most : 0);
+}
+
+export type Total = 'SUM' | 'AVERAGE' | 'MIN' | 'MAX';
+
+const separately = (given: Value[]): Value[] => given.flatMap((each) => (each instanceof Union ? each.ranges : [each]));
+
+/** `typed` is what becomes of an argument that is one value, and no cell. */
+function visit(given: Value[], typed: (value: Single) => Single, each: (value: Single, times: number) => void): void {
+  for (const value of separately(given)) {
+    if (!(value instanceof Matrix)) each(typed(firstOf(value)), 1);
+    else
+      for (let row = 0, rows = value.distinctRows; row < rows; row++)
+        for (let column = 0; column < value.columns; column++) each(value.at(row, column), value.weight(row));
+  }
+}
+
+const asNumber =
+  ({ world }: Frame) =>
+  (value: Single) =>
+    caught(() => toNumber(value, world.book.dates));
+
+const total = (name: Total): SheetFunction =>
+  takes('r', (given: Value[], frame) => {
+    const tally = new Tally();
+    visit(given, asNumber(frame), (value, times) => tally.add(value, times));
+    return tally[name]();
+  });
+
+const counting = (isCounted: (value: Single) => boolean, convertsTyped = false): SheetFunction =>
+  takes('r', (given: Value[], frame) => {
+    let count = 0;
+    visit(given, convertsTyped ? asNumber(frame) : (value) => value, (value, times) => {
+      if (isCounted(value)) count += times;
+    });
+    return count;
+  });
+
+/** For a function that passes blanks over: a whole column ends where its sheet's cells do. */
+const withoutBlankRows = (name: string): [string, SheetFunction] => [
+  name,
+  takes((LIBRARY.get(name) as SheetFunction).parameters, (given: Value[], frame) =>
+    fromLibrary(name)(
+      separately(given).map((each) =>
+        each instanceof Range ? each.part(0, 0, each.distinctRows, each.columns) : each,
+      ),
+      frame,
+    ),
+  ),
+];
+
+function sumProduct(given: Value[]): Value {
+  const arrays = given.map(matrixOf);
+  const { rows, columns, varied } = pairedShape(arrays);
+  if (arrays.some((array) => array.rows !== rows || array.columns !== columns)) return BAD_VALUE;
+  let sum = 0;
+  for (let row = 0; row < Math.min(rows, varied + 1); row++)
+    for (let column = 0; column < columns; column++) {
+      let product = row < varied ? 1 : rows - row;
+      for (const array of arrays) {
+        const value = array.at(row, column);
+        if (value instanceof CellError) return value;
+        product *= typeof value === 'number' ? value : 0;
+      }
+      sum += product;
+    }
+  return sum;
+}
+
+const rank = (isAveraged: boolean): SheetFunction =>
+  takes('nrn', ([number, list, order = 0]: [number, Value, number?]) => {
+    let [ahead, equal] = [0, 0];
+    visit([list], firstOf, (value) => {
+      if (value === number) equal++;
+      else if (typeof value === 'number' && value > number === (order === 0)) ahead++;
+    });
+    return equal === 0 ? NOT_AVAILABLE : ahead + (isAveraged ? (equal + 1) / 2 : 1);
+  });
+
+const PASS_BLANKS_OVER = 'AND LARGE MEDIAN OR PRODUCT SMALL STDEV STDEV.P STDEV.S STDEVP VAR VAR.P VAR.S VARP'.split(
+  ' ',
+);
+
+/** The commonest are worked out here, as the library would first make an object of every cell. */
+const PLAIN_TOTALS: Record<string, SheetFunction> = {
+  ...Object.fromEntries(PASS_BLANKS_OVER.map(withoutBlankRows)),
+  SUM: total('SUM'),
+  AVERAGE: total('AVERAGE'),
+  MIN: total('MIN'),
+  MAX: total('MAX'),
+  COUNT: counting((value) => typeof value === 'number', true),
+  COUNTA: counting((value) => value !== null),
+  COUNTBLANK: counting((value) => value === null || value === ''),
+  SUMPRODUCT: takes('a', sumProduct),
+  RANK: rank(false),
+  'RANK.EQ': rank(false),
+  'RANK.AVG': rank(true),
+};
+
+/** As SUBTOTAL and AGGREGATE number them. From LARGE on, they take a second argument. */
+const NUMBERED = `AVERAGE COUNT COUNTA MAX MIN PRODUCT STDEV.S STDEV.P SUM VAR.S VAR.P MEDIAN MODE.SNGL
+  LARGE SMALL PERCENTILE.INC QUARTILE.INC PERCENTILE.EXC QUARTILE.EXC`.split(/\s+/);
+
+interface Skipped {
+  hidden: boolean;
+  subtotals: boolean;
+  errors: boolean;
+}
+
+function remaining(given: Value, skipped: Skipped, { world }: Frame): Matrix {
+  const array = matrixOf(given);
+  const [sheet, area] = array instanceof Range ? [world.sheet(array.sheet.name), array.area] : [];
+  const isSkipped = (row: number, column: number) =>
+    sheet &&
+    (((skipped.hidden || sheet.isFiltered) && sheet.hiddenRows.has(row)) ||
+      (skipped.subtotals && /(SUBTOTAL|AGGREGATE)\(/i.test(sheet.formulas.get(cellKey({ row, column }))?.text ?? '')));
+  return new Values(area ? array.distinctRows : array.rows, array.columns, (row, column) => {
+    const value = area && isSkipped(area.top + row, area.left + column) ? null : array.at(row, column);
+    return skipped.errors && value instanceof CellError ? null : value;
+  });
+}
+
+function numbered(number: number, given: Value[], skipped: Skipped, frame: Frame): Value {
+  const name = NUMBERED[Math.trunc(number) - 1];
+  if (!name) return BAD_VALUE;
+  const values = separately(given).map((each, at) => (number >= 14 && at > 0 ? each : remaining(each, skipped, frame)));
+  return (PLAIN_TOTALS[name]?.call ?? fromLibrary(name))(values, frame);
+}
+
+export const TOTALS: Record<string, SheetFunction> = {
+  ...PLAIN_TOTALS,
+  SUBTOTAL: takes('nr', ([number, ...given]: [number, ...Value[]], frame) =>
+    number % 100 > 11
+      ? BAD_VALUE
+      : numbered(number % 100, given, { hidden: number > 100, subtotals: true, errors: false }, frame),
+  ),
+  AGGREGATE: takes('nna', ([number, options = 0, ...given]: [number, number?, ...Value[]], frame) =>
+    numbered(number, given, { hidden: options % 2 === 1, subtotals: options < 4, errors: options % 4 > 1 }, frame),
+  ),
+};
