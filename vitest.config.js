@@ -1,7 +1,18 @@
 import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
+const DIST = join(import.meta.dirname, 'dist');
+
 export default defineConfig({
+  // Source that a test imports finds its threads' scripts where the build has put them.
+  plugins: [
+    {
+      name: 'built-threads',
+      transform: (code, id) =>
+        id.endsWith('/threads.ts') ? code.replace('import.meta.dirname', JSON.stringify(DIST)) : undefined,
+    },
+  ],
   test: {
     include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/build.ts',

@@ -84,10 +84,7 @@ test('LibreOffice gives the same values, but for the cases that are marked', { t
   const lines = (await shownByLibreOffice(desk, ['book.xlsx']))('book.xlsx', 'Cases');
   const wrong = CASES.flatMap(({ formula, value, differs }, at) => {
     const shown = lines[at].replace(/^"(.*)"$/, '$1').replaceAll('""', '"');
-    const isSame =
-      typeof value === 'number'
-        ? isClose(Number(shown), value, 1e-12)
-        : shown === (typeof value === 'boolean' ? String(value).toUpperCase() : value);
+    const isSame = typeof value === 'string' ? shown === value : isClose(Number(shown), Number(value), 1e-12);
     return differs || isSame ? [] : `${formula} gave ${shown}, not ${value}`;
   });
   expect(wrong).toEqual([]);

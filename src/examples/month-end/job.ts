@@ -105,6 +105,12 @@ export const monthEnd: MakeExample = ({ file }) => {
         description:
           'The chart and the Summary follow the table. Add a column of comments, and each stays with its branch.',
       },
+      {
+        step_name: 'summary',
+        step: 'read_sheet',
+        'details.from': 'Summary',
+        description: "The Summary's formulas, calculated on the new report. An email step could send these rows.",
+      },
     ],
     variables: [
       {

@@ -1,7 +1,16 @@
 const names = (list: string): string[] => list.split(/\s+/);
 
-/** The library has these, but they need more than cells: formats, pivots, the computer's region or the web. */
-export const NEED_EXCEL = new Set(names('CELL DOLLAR FORMULATEXT GETPIVOTDATA GROUPBY IMAGE SHEET SHEETS'));
+/** These need more than cells: formats, pivots, the computer's region or the web. */
+const BEYOND_CELLS = 'CELL DOLLAR FORMULATEXT GETPIVOTDATA GROUPBY IMAGE INFO SHEET SHEETS';
+
+/** For some arguments, the library and LibreOffice give different numbers, so neither is to be trusted. */
+const IN_DISPUTE = `ACCRINT ACCRINTM AMORDEGRC AMORLINC COUPDAYSNC DURATION INTRATE MDURATION ODDFPRICE ODDFYIELD ODDLPRICE
+  ODDLYIELD PRICE PRICEDISC PRICEMAT RECEIVED TBILLEQ TBILLPRICE TBILLYIELD YIELD YIELDMAT STDEVA STDEVPA VARA VARPA`;
+
+/** Excel fits these by a method that it does not publish. */
+const FITTED = 'FORECAST.ETS FORECAST.ETS.CONFINT FORECAST.ETS.SEASONALITY FORECAST.ETS.STAT';
+
+export const NEED_EXCEL = new Set([BEYOND_CELLS, IN_DISPUTE, FITTED].flatMap(names));
 
 /** The library's functions by their parameters, as `SheetFunction` spells them. */
 const BY_PARAMETERS = {
