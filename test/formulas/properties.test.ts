@@ -17,7 +17,7 @@ async function calculated(rows, sheets) {
   return rows.map((_, at) => stored.get(at + 1).map(({ value }) => value));
 }
 
-test('conditional totals and lookups through an index equal a plain count, over ranges that start and end anywhere', async () => {
+test('totals, ranks and lookups through an index equal a plain count, over ranges that start and end anywhere', async () => {
   const key = fc.constantFrom('a', 'A', 'b', 'é', 1, 2, 2.5);
   const Data = await fc.sample(fc.tuple(key, fc.integer({ min: -9, max: 9 })), { seed, numRuns: 200 });
   const queries = await fc.sample(
@@ -33,6 +33,8 @@ test('conditional totals and lookups through an index equal a plain count, over 
     const [keys, amounts, text] = [`Data!A${top}:A${bottom}`, `Data!B${top}:B${bottom}`, JSON.stringify(sought)];
     return [
       `SUMIFS(${amounts},${keys},${text},${amounts},">=${least}")`,
+      `SUM(${amounts})`,
+      `IFERROR(RANK(${least},${amounts}),0)`,
       `COUNTIF(${keys},${text})`,
       `SUMPRODUCT((${keys}<>${text})*1)`,
       `IFERROR(MATCH(${text},${keys},0),0)`,
@@ -44,8 +46,12 @@ test('conditional totals and lookups through an index equal a plain count, over 
     const isFound = ([value]) => String(value).toLowerCase() === String(sought).toLowerCase();
     const found = rows.filter(isFound);
     const sum = found.reduce((total, [, amount]) => total + (amount >= least ? amount : 0), 0);
+    const amounts = rows.map(([, amount]) => amount);
+    const rank = amounts.includes(least) ? amounts.filter((amount) => amount > least).length + 1 : 0;
     return [
       sum,
+      amounts.reduce((a, b) => a + b),
+      rank,
       found.length,
       bottom - top + 1 - found.length,
       rows.findIndex(isFound) + 1,

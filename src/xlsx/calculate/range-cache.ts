@@ -1,11 +1,13 @@
-import { areaText } from '../../model/address';
-import { type Matrix, Range, type Single } from './values';
+import { type Matrix, Range, type Single, type Value } from './values';
 
 /** Beyond this many cells, all that is kept is dropped. */
 const MOST_CELLS = 10_000_000;
 
-/** A shorter list is quicker to look through than to index. */
-const SHORTEST_INDEXED = 32;
+/** What a key takes, in cells. */
+const ENTRY_CELLS = 10;
+
+/** A shorter range is quicker to go through than to look up. */
+export const isLong = (value: Value): value is Range => value instanceof Range && value.varied >= 32;
 
 /** What two values have in common if a search takes them for the same. */
 export type KeyOf = (value: Single) => Single;
@@ -20,11 +22,11 @@ export class RangeCache {
   private readonly made = new Map<string, unknown>();
   private cells = 0;
 
-  of<Made>(range: Range, make: () => Made): Made {
-    const key = `${range.sheet.name}!${areaText(range.area)}`;
+  /** `cells` tells how much room what is made takes. */
+  of<Made>(key: string, make: () => Made, cells: (made: Made) => number): Made {
     if (this.made.has(key)) return this.made.get(key) as Made;
     const made = make();
-    this.count(range.rows * range.columns);
+    this.count(ENTRY_CELLS + cells(made));
     this.made.set(key, made);
     return made;
   }
@@ -34,7 +36,7 @@ export class RangeCache {
    * Ranges that start in one cell share an index, so rows beyond this one's end may be among them.
    */
   rowsWith(list: Matrix, key: Single, keyOf: KeyOf, kind: string): number[] | undefined {
-    if (!(list instanceof Range) || list.columns > 1 || list.varied < SHORTEST_INDEXED) return undefined;
+    if (!isLong(list) || list.columns > 1) return undefined;
     const name = `${list.sheet.name}!${list.area.top} ${list.area.left} ${kind}`;
     const index = this.made.getOrInsertComputed(name, (): Index => ({ rows: new Map(), size: 0 })) as Index;
     const before = index.size;

@@ -112,6 +112,11 @@ export class Range extends Matrix {
     return this.sheet.at(this.area.top + row, this.area.left + column);
   }
 
+  get key(): string {
+    const { top, left, bottom, right } = this.area;
+    return `${this.sheet.name}[${top},${left},${bottom},${right}]`;
+  }
+
   /** It may reach beyond this range. */
   override part(down: number, across: number, rows: number, columns: number): Range {
     const [top, left] = [this.area.top + down, this.area.left + across];

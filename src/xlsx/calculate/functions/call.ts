@@ -1,6 +1,7 @@
 import { toNumber, toText } from '../coerce';
 import type { Compile, Node } from '../expression';
 import { type Expression, type Frame, inLineWith, type Mode } from '../frame';
+import { isLong } from '../range-cache';
 import {
   caught,
   firstOf,
@@ -11,7 +12,9 @@ import {
   pairedShape,
   Range,
   RangeArray,
+  Union,
   type Value,
+  Values,
 } from '../values';
 
 export interface SheetFunction {
@@ -50,14 +53,34 @@ function converted(value: Value, kind: string | undefined, { world }: Frame): Va
   return kind === 't' ? toText(firstOf(value)) : firstOf(value);
 }
 
+/** The same for two calls with the same ranges and values, as a column of `[@amount]/SUM([amount])` has many. */
+function keyOf(values: Value[], kinds: string[]): string | undefined {
+  let key = '';
+  for (const [at, value] of values.entries()) {
+    if (value instanceof Range && (isWhole(kinds[at]) || isMany(value))) key += `(${value.key})`;
+    else if (isMany(value) || value instanceof Union || typeof value === 'function') return undefined;
+    else key += `(${value === undefined ? '' : JSON.stringify(firstOf(value))})`;
+  }
+  return key;
+}
+
+const sizeOf = (result: Value): number => (result instanceof Values ? result.distinctRows * result.columns : 0);
+
 export function calling(name: string, called: SheetFunction, given: Node[], mode: Mode, compile: Compile): Expression {
   const kinds = given.map((_, at) => kindAt(called.parameters, at));
   const expressions = given.map((node, at) => compile(node, kinds[at] === 'a' && mode === 'one' ? 'most' : mode));
-  const callOnce = (values: Value[], frame: Frame) =>
-    called.call(
-      values.map((value, at) => converted(value, kinds[at], frame)),
-      frame,
-    );
+  function callOnce(values: Value[], frame: Frame): Value {
+    try {
+      return called.call(
+        values.map((value, at) => converted(value, kinds[at], frame)),
+        frame,
+      );
+    } catch (error) {
+      throw error instanceof Error && !(error instanceof RangeError)
+        ? needsExcel(`${name} with such arguments`)
+        : error;
+    }
+  }
   const isSpread = (value: Value, at: number) => (isWhole(kinds[at]) ? value instanceof RangeArray : isMany(value));
 
   function callForEach(values: Value[], frame: Frame): Value {
@@ -74,14 +97,16 @@ export function calling(name: string, called: SheetFunction, given: Node[], mode
     return new RangeArray(rows, columns, callAt);
   }
 
+  const isRepeatable = !/^(RAND|SINGLE|INDIRECT)/.test(name);
   // Such a function has been given a range where it takes one value, and which that was is not known.
   const mayMisread = mode === 'one' && called.parameters === 'r';
   return (frame) => {
     const values = expressions.map((expression, at) =>
       mode === 'one' && !isWhole(kinds[at]) ? inLineWith(expression(frame), frame) : expression(frame),
     );
-    if (values.some(isSpread)) return callForEach(values, frame);
-    const result = callOnce(values, frame);
+    const call = () => (values.some(isSpread) ? callForEach(values, frame) : callOnce(values, frame));
+    const key = isRepeatable && values.some(isLong) ? keyOf(values, kinds) : undefined;
+    const result = key ? frame.world.cache.of(name + key, call, sizeOf) : call();
     if (mayMisread && isMany(result) && values.some((value) => value instanceof Range && isMany(value)))
       throw needsExcel(`${name} with a range in place of one value`);
     return result;

@@ -80,7 +80,7 @@ function eachMatch(
 function totalWhere(name: Total, totalled: Matrix, pairs: Value[], frame: Frame): Value {
   const tally = new Tally();
   eachMatch(pairs, totalled, frame, (row, column, times) => tally.add(totalled.at(row, column), times));
-  return tally[name]();
+  return tally.total(name);
 }
 
 const withMany = (name: Total): SheetFunction =>

@@ -14,13 +14,13 @@ import {
 import { MAX_COLUMNS, MAX_ROWS } from '../../../model/address';
 import { FROM_1904 } from '../../../model/cells/serial-dates';
 import type { Frame } from '../frame';
+import { isLong } from '../range-cache';
 import {
   BAD_NUMBER,
   CellError,
   firstOf,
   Matrix,
   needsExcel,
-  Range,
   refuseExcess,
   type Single,
   Union,
@@ -51,7 +51,8 @@ function rowsOf(matrix: Matrix): BaseValueObject[][] {
 function objectOf(value: Value, name: string, { world }: Frame): BaseValueObject {
   if (value instanceof Union) throw needsExcel(`${name} over several ranges as one`);
   if (!(value instanceof Matrix)) return singleObject(firstOf(value));
-  const rows = value instanceof Range && !value.isSingle ? world.cache.of(value, () => rowsOf(value)) : rowsOf(value);
+  const make = () => rowsOf(value);
+  const rows = isLong(value) ? world.cache.of(`objects ${value.key}`, make, () => value.rows * value.columns) : make();
   return ArrayValueObject.create({
     calculateValueList: [...rows],
     rowCount: value.rows,
@@ -94,11 +95,7 @@ function adapted(name: string, make: () => BaseFunction): SheetFunction {
       executor.setLocale(LocaleType.EN_US);
       executor.setRefInfo('', '', 0, 0, 1, 1);
       executor.setSheetRowColumnCount(MAX_ROWS, MAX_COLUMNS);
-      try {
-        return resultOf(executor.calculate(...objects) as BaseValueObject);
-      } catch (error) {
-        throw error instanceof TypeError ? needsExcel(`${name} with such arguments`) : error;
-      }
+      return resultOf(executor.calculate(...objects) as BaseValueObject);
     },
   };
 }

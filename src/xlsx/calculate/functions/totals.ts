@@ -2,6 +2,7 @@ import { toNumber } from '../coerce';
 import type { Frame } from '../frame';
 import { settledSum } from '../operators';
 import { cellKey } from '../protocol';
+import { isLong } from '../range-cache';
 import {
   BAD_VALUE,
   CellError,
@@ -39,10 +40,11 @@ export class Tally {
     if (value > this.most) this.most = value;
   }
 
-  readonly SUM = (): Single => settledSum(this.before, this.last);
-  readonly AVERAGE = (): Single => (this.count ? settledSum(this.before, this.last) / this.count : DIVISION_BY_ZERO);
-  readonly MIN = (): Single => (this.count ? this.least : 0);
-  readonly MAX = (): Single => (this.count ? this.most : 0);
+  total(name: Total): Single {
+    if (name === 'MIN' || name === 'MAX') return this.count === 0 ? 0 : name === 'MIN' ? this.least : this.most;
+    const sum = settledSum(this.before, this.last);
+    return name === 'SUM' ? sum : this.count === 0 ? DIVISION_BY_ZERO : sum / this.count;
+  }
 }
 
 export type Total = 'SUM' | 'AVERAGE' | 'MIN' | 'MAX';
@@ -64,11 +66,23 @@ const asNumber =
   (value: Single) =>
     caught(() => toNumber(value, world.book.dates));
 
+/** A column of running totals, such as `SUM($B$2:B2)`, goes on from the row above. */
+function runningTally(range: Range, { world }: Frame): Tally | undefined {
+  const start = () => ({ tally: new Tally(), rows: 0 });
+  const running = world.cache.of(`running ${range.part(0, 0, 1, 1).key}`, start, () => 0);
+  if (running.rows > range.varied) return undefined;
+  for (; running.rows < range.varied; running.rows++) running.tally.add(range.at(running.rows, 0));
+  return running.tally;
+}
+
 const total = (name: Total): SheetFunction =>
   takes('r', (given: Value[], frame) => {
+    const [first] = given;
+    const running = given.length === 1 && isLong(first) && first.columns === 1 && runningTally(first, frame);
+    if (running) return running.total(name);
     const tally = new Tally();
     visit(given, asNumber(frame), (value, times) => tally.add(value, times));
-    return tally[name]();
+    return tally.total(name);
   });
 
 const counting = (isCounted: (value: Single) => boolean, convertsTyped = false): SheetFunction =>
@@ -111,14 +125,24 @@ function sumProduct(given: Value[]): Value {
   return sum;
 }
 
+/** For each of the numbers: how many are smaller, equal and larger. */
+function standings(list: Value): Map<number, [smaller: number, equal: number, larger: number]> {
+  const numbers: number[] = [];
+  visit([list], firstOf, (value) => typeof value === 'number' && numbers.push(value));
+  const found = new Map<number, [number, number, number]>();
+  for (const [at, number] of new Float64Array(numbers).sort().entries()) {
+    const [smaller = at] = found.get(number) ?? [];
+    found.set(number, [smaller, at - smaller + 1, numbers.length - at - 1]);
+  }
+  return found;
+}
+
 const rank = (isAveraged: boolean): SheetFunction =>
-  takes('nrn', ([number, list, order = 0]: [number, Value, number?]) => {
-    let [ahead, equal] = [0, 0];
-    visit([list], firstOf, (value) => {
-      if (value === number) equal++;
-      else if (typeof value === 'number' && value > number === (order === 0)) ahead++;
-    });
-    return equal === 0 ? NOT_AVAILABLE : ahead + (isAveraged ? (equal + 1) / 2 : 1);
+  takes('nrn', ([number, list, order = 0]: [number, Value, number?], { world }) => {
+    const make = () => standings(list);
+    const all = isLong(list) ? world.cache.of(`ranks ${list.key}`, make, ({ size }) => size * 4) : make();
+    const [smaller = 0, equal = 0, larger = 0] = all.get(number) ?? [];
+    return equal === 0 ? NOT_AVAILABLE : (order === 0 ? larger : smaller) + (isAveraged ? (equal + 1) / 2 : 1);
   });
 
 const PASS_BLANKS_OVER = 'AND LARGE MEDIAN OR PRODUCT SMALL STDEV STDEV.P STDEV.S STDEVP VAR VAR.P VAR.S VARP'.split(
