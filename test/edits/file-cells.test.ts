@@ -68,7 +68,7 @@ describe('cells', () => {
     expect(variables.rows.get(3).get(2)).toEqual({ type: 'number', text: '5' });
   });
 
-  test('formulas that depend on a changed cell lose their stored values, and no others', async () => {
+  test('formulas that depend on a changed cell get fresh values', async () => {
     const Sums = [
       [
         { f: 'Variables!B2*2', v: 2 },
@@ -78,8 +78,8 @@ describe('cells', () => {
     ];
     const Variables = [VARIABLES[0], ['x', 1, { f: 'B2', v: 1 }]];
     const after = await fileWith(madeBook({ Steps: STEPS, Variables, Sums })).save(setValue('7'));
-    expect(Object.values(after.cells('Sums')).map(({ v }) => v)).toEqual([undefined, undefined, 'x']);
-    expect(after.cells('Variables')).toMatchObject({ B2: 7, C2: { f: 'B2', v: undefined } });
+    expect(Object.values(after.cells('Sums')).map(({ v }) => v)).toEqual([14, 15, 'x']);
+    expect(after.cells('Variables')).toMatchObject({ B2: 7, C2: { f: 'B2', v: 7 } });
     expect(after.text(after.main)).toContain('fullCalcOnLoad="1"');
   });
 });
@@ -123,7 +123,7 @@ describe('a table that covers the definitions', () => {
     const after = await file.save(add({ timeout: '5m' }));
     expect(after.tables).toEqual({ Defs: 'A1:E4' });
     expect(all(after.xml(SHEET), 'dataValidation')[0].getAttribute('sqref')).toBe('C2:C4');
-    expect(after.cells('Sums').A1.v).toBeUndefined();
+    expect(after.cells('Sums').A1.v).toBe(3);
   });
 
   test("a table of the user's beside them stays as it is", async () => {

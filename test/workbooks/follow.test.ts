@@ -38,14 +38,14 @@ test('SUM ranges, names and charts that span the rows follow, and other referenc
     { names: { amounts: 'Report!$B$2:$B$3', everything: 'Report!$A$1:$B$3' }, parts: [chart] },
   );
   const parts = await refreshed(bytes, sales(4, '*'));
-  expect(parts.cells('Report').E1).toEqual({ f: 'SUM(B2:B5)' });
+  expect(parts.cells('Report').E1).toEqual({ f: 'SUM(B2:B5)', v: 100 });
   expect(Object.values(parts.cells('Sums'))).toEqual([
-    { f: 'SUM(Report!$B$2:$B$5)' },
-    { f: 'SUM(Sales[amount])' },
-    { f: 'Report!B3' },
-    { f: 'SUM(Report!B2:B99)' },
+    { f: 'SUM(Report!$B$2:$B$5)', v: 100 },
+    { f: 'SUM(Sales[amount])', v: 100 },
+    { f: 'Report!B3', v: 20 },
+    { f: 'SUM(Report!B2:B99)', v: 100 },
     { f: 'LEN("Report!B2:B3")', v: 3 },
-    { f: 'SUM(Report!B$2:B3)' },
+    { f: 'SUM(Report!B$2:B3)', v: 30 },
   ]);
   expect(parts.cells('Apart')).toEqual({ A1: { f: '1+2', v: 3 } });
   expect(parts.names).toMatchObject({ amounts: 'Report!$B$2:$B$5', everything: 'Report!$A$1:$C$5' });
@@ -145,7 +145,7 @@ test("a calculated column comes back after the user has deleted the table's rows
     { name: 'Sales', ref: 'A1:C2', with: 'insertRow="1"', formulas: { mine: 'Sales[[#This Row],[amount]]*2' } },
   ];
   const parts = await refreshed(madeBook({ Report: { rows: [['region', 'amount', 'mine']], tables } }), sales(2));
-  expect(parts.cells('Report').C3).toEqual({ f: 'Sales[[#This Row],[amount]]*2' });
+  expect(parts.cells('Report').C3).toEqual({ f: 'Sales[[#This Row],[amount]]*2', v: 40 });
 });
 
 test('formulas that shared a text each get their own when one of them follows', async () => {
@@ -156,7 +156,7 @@ test('formulas that shared a text each get their own when one of them follows', 
     ],
   ];
   const parts = await refreshed(madeBook({ Report: salesSheet(), Sums }), sales(3));
-  expect(parts.cells('Sums')).toEqual({ A1: { f: 'SUM(Report!B2:B4)' }, B1: { f: 'SUM(Report!C2:C3)', v: 0 } });
+  expect(parts.cells('Sums')).toEqual({ A1: { f: 'SUM(Report!B2:B4)', v: 60 }, B1: { f: 'SUM(Report!C2:C3)', v: 0 } });
 });
 
 test('LibreOffice works out the formulas that a write has outdated', { tags: 'long' }, async (context) => {

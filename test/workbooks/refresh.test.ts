@@ -105,7 +105,7 @@ test.each([
   const parts = saved(desk);
   expect(errors).toEqual({});
   expect(parts.cells('Report')).toEqual({ ...AROUND_CELLS, ...ONE_ROW });
-  expect(parts.cells('Sums')).toEqual({ A1: { f: 'SUM(Report!C4:C4)' } });
+  expect(parts.cells('Sums')).toEqual({ A1: { f: 'SUM(Report!C4:C4)', v: 10 } });
   expect(rowsRead(desk, 'back')).toEqual([{ region: 'r1', amount: 10, n: 1 }]);
   expect(new Set(parts.sheets.map(({ part }) => parts.xml(part).namespaceURI)).size).toBe(1);
 });
