@@ -1,6 +1,6 @@
 import { localFile } from '../files/find';
 import { areaText } from '../model/address';
-import { count } from '../model/problems';
+import { count, messageOf } from '../model/problems';
 import { refuseTimesTakenAsOne } from '../tables/keys';
 import { WritePlanner } from '../workbook/plan-write';
 import { about, type RunStep, type StepContext } from './context';
@@ -45,6 +45,13 @@ export const writeSheet: RunStep<'write_sheet'> = async (settings, context) => {
     }
     const receipt = await workbook.apply(edit, planned.rows, tables, mode === 'append' ? context : undefined);
     await context.wroteSheet({ file, table: edit.name, request, rows, receipt });
+    // The rows are in, so nothing here may fail the step and have them written again.
+    if (edit.before)
+      await workbook
+        .refreshPivots?.(tables.signal)
+        .catch((error) =>
+          log('warning', `the pivot tables may be out of date, as Excel did not refresh them: ${messageOf(error)}`),
+        );
     const what = changes
       ? `added ${count(changes.add, 'row')}${mode === 'upsert' ? ` and changed ${changes.change}` : ''} in`
       : `wrote ${count(rows.rowCount, 'row')} to`;

@@ -119,6 +119,8 @@ export interface WritableWorkbook extends Workbook {
   stored(sheet: string, area: Area, signal: AbortSignal): Promise<Cells>;
   /** Gives the write's receipt if it went into Excel, where the user has yet to save it. */
   apply(edit: TableEdit, rows: Table, tables: Tables, once?: Once): Promise<number | undefined>;
+  /** After `apply`, where Excel is at hand. A file's pivots are marked to refresh on opening instead. */
+  refreshPivots?(signal: AbortSignal): Promise<unknown>;
 }
 
 /** The workbooks that a run can reach. */

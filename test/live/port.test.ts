@@ -177,3 +177,17 @@ for (const [where, portOn, isSkipped] of [
     });
   });
 }
+
+test.skipIf(lacksChromium)('a write in Excel refreshes the pivot tables, and warns where it cannot', async () => {
+  const { write, read, excel, logged } = await livePort({ Report: [], Pivot: [] }, (workbook) =>
+    salesTable(workbook, ['region', 'amount'], [['old', 1]]),
+  );
+  const pivots = excel.sheet('Pivot');
+  pivots.pivots.push({ top: 1, left: 1, bottom: 3, right: 2 });
+  await write('Sales', sales(2));
+  expect([pivots.pivotRefreshes, logged.join()]).toEqual([1, expect.not.stringContaining('warning')]);
+  pivots.isProtected = true;
+  await write('Sales', sales(1), { mode: 'append' });
+  expect(logged).toContainEqual(expect.stringContaining('warning: the pivot tables may be out of date'));
+  expect(await read('Sales')).toHaveLength(4);
+});

@@ -19,12 +19,13 @@ const POINTS_PER_CHARACTER = 5.25;
 async function stepsOn(workbooks: Workbooks, folder: string) {
   const database = new Database('UTC');
   onTestFinished(() => database.close());
+  const logged: string[] = [];
   const context = (signal?: AbortSignal) => ({
     tables: database.tables(signal),
     workbooks,
     folder,
     files: new Sightings(folder, () => []),
-    log() {},
+    log: (level, message) => logged.push(`${level}: ${message}`),
     wroteSheet() {},
     aboutToLand() {},
     irrevocably: (work) => work(),
@@ -33,6 +34,7 @@ async function stepsOn(workbooks: Workbooks, folder: string) {
   return {
     workbooks,
     tables: database.tables(),
+    logged,
     readTable,
     async write(to: string, query: string, { signal = undefined as AbortSignal | undefined, ...settings } = {}) {
       const rows = await database.tables().create(query);

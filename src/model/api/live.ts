@@ -110,6 +110,8 @@ export type LiveRequest =
   | { kind: 'layout' }
   /** Brings formulas up to date, as F9 does, and tells how days are numbered. */
   | { kind: 'calculate' }
+  /** All of them, as ExcelApi 1.14 does not tell what one is built on. */
+  | { kind: 'refreshPivots' }
   | { kind: 'usedArea'; sheet: string; within: Area }
   | { kind: 'block'; sheet: string; area: Area; parts: BlockParts }
   | { kind: 'features'; sheet: string }
@@ -126,6 +128,7 @@ export interface LiveAnswers {
   edit: null;
   layout: LiveLayout;
   calculate: DateSystem;
+  refreshPivots: null;
   /** Null if no cell there holds anything. */
   usedArea: Area | null;
   /** Null if it is more than Excel hands over at once. */

@@ -58,6 +58,10 @@ export class LiveWorkbook implements WritableWorkbook {
     return survey;
   }
 
+  refreshPivots(signal: AbortSignal): Promise<unknown> {
+    return this.inTurn(() => this.ask({ kind: 'refreshPivots' }, signal));
+  }
+
   async apply(edit: TableEdit, rows: Table, tables: Tables, once?: Once): Promise<number> {
     const layout = await this.layout();
     if (edit.amendment) refuseUnfinished(layout, edit.sheet, edit.area);

@@ -16,6 +16,10 @@ export function answer(context: Excel.RequestContext, request: LiveRequest): Pro
     case 'calculate':
       context.application.calculate('Recalculate');
       return readDateSystem(context);
+    case 'refreshPivots':
+      context.application.calculate('Recalculate');
+      context.workbook.pivotTables.refreshAll();
+      return context.sync(null);
     case 'usedArea':
       return readUsedArea(context, request.sheet, request.within);
     case 'block':

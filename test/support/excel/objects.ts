@@ -40,6 +40,14 @@ export class Objects {
       }),
       Tables: collection(() => book.tables.map((table) => this.table(table))),
       Names: this.names(undefined),
+      PivotTables: {
+        RefreshAll() {
+          for (const sheet of book.sheets.filter(({ pivots }) => pivots.length > 0)) {
+            book.refuseProtected(sheet);
+            sheet.pivotRefreshes++;
+          }
+        },
+      },
       Queries: collection(() => book.queries.map((Name) => ({ Name, LoadedTo: 'Table' }))),
       Slicers: collection(() => book.slicers.map((Caption, at) => ({ Id: `slicer-${at}`, Caption }))),
       Protection: { Protected: book.isLocked },

@@ -42,6 +42,7 @@ export class Sheet {
   readonly merged: Area[] = [];
   readonly comments: Area[] = [];
   readonly pivots: Area[] = [];
+  pivotRefreshes = 0;
   /** Each chart is the names of its series. */
   readonly charts: string[][] = [];
   filter: Area | undefined;
