@@ -2,9 +2,12 @@ import { DateTime } from 'luxon';
 import { expect, test } from 'vitest';
 import { deskOf, needs, said, say, supply } from '../jobs/support';
 import { livePort } from '../live/ports';
-import { due, scheduled } from '../schedules/support';
+import { inExcel } from '../pane/support';
+import { clocks, due, runsAt, scheduled, soon } from '../schedules/support';
 import { lacksChromium } from '../support/browser';
+import { serve } from '../support/companion';
 import { deskWith, step, variable } from '../support/desk';
+import { setClock } from '../support/tamper';
 import { sales, write } from '../workbooks/support/jobs';
 
 const formula = (text, result: unknown = 'as last saved') => ({ formula: text, result });
@@ -82,5 +85,38 @@ test.skipIf(lacksChromium)(
     });
     const [, { rows }] = await workbooks.at(DateTime.fromISO('2020-03-08')).grids();
     expect([2, 3].map((row) => rows.get(row).get(3).text)).toEqual(['2020-03-01', '2']);
+  },
+);
+
+test("a companion that runs for days calculates a schedule's cells again each day", async () => {
+  const desk = await scheduled({ job: {} }, [
+    { job: 'job', when: 'hourly', enabled: formula('DAY(TODAY())=5', false) },
+  ]);
+  setClock(desk, '2027-01-04T08:30Z');
+  const companion = await serve(desk, 'book.xlsx');
+  const isCounting = () => soon(async () => (await companion.call('schedules')).body.schedules[0].looked);
+  await isCounting().toBeFalsy();
+  setClock(desk, '2027-01-05T08:30Z');
+  await isCounting().toBeTruthy();
+  setClock(desk, '2027-01-05T09:00Z');
+  await soon(async () => clocks({ runs: await runsAt(companion) })).toEqual(['05 09:00']);
+});
+
+test.skipIf(lacksChromium)(
+  'once a job has written through the pane, a formula has the value that Excel shows',
+  { tags: 'long' },
+  async () => {
+    const desk = await deskOf(
+      { load: write('out', sales(1), 'Report'), tell: { after: 'AFTER_SUCCESS(load)', steps: [say('${twice}')] } },
+      [variable('twice', formula('Z9*2', 0), { job: 'tell' })],
+      { '~$book.xlsx': '' },
+    );
+    const { excel } = await inExcel(desk);
+    await excel.type('Variables!Z9', 21);
+    // The stand-in works out only the formulas that are typed into it.
+    await excel.type('Variables!C2', '=Z9*2');
+    await desk.succeed('--job', 'load');
+    const { runs } = await desk.json('history', 'book.xlsx', '--job', 'tell');
+    expect(runs.map(({ variables }) => variables)).toEqual([{ twice: 42 }]);
   },
 );
