@@ -4,6 +4,7 @@ import type { SettingsOf } from '../model/step-types';
 import type { FileFormat } from '../model/step-types/shared-settings';
 import { assemble } from '../tables/sources/assemble';
 import { csvSource } from '../tables/sources/csv';
+import { readEach } from '../tables/sources/each-file';
 import { jsonSource } from '../tables/sources/json';
 import { parquetSource } from '../tables/sources/parquet';
 import type { Source } from '../tables/sources/source';
@@ -32,8 +33,9 @@ export function fileSource(
 }
 
 export const readFile: RunStep<'read_file'> = async (settings, context) => {
-  const sources: Source[] = [];
-  for (const file of await filesToRead(settings.from, context, settings.connection))
-    sources.push(await fileSource(file, formatOf(file, settings.format), settings, context));
+  const files = await filesToRead(settings.from, context, settings.connection);
+  const sources = await readEach(files, context, (file, log) =>
+    fileSource(file, formatOf(file, settings.format), settings, { ...context, log }),
+  );
   return assemble(sources, { ...context, settings });
 };

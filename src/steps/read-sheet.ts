@@ -4,6 +4,7 @@ import { Fault, listOf } from '../model/problems';
 import { findDefinitionSheets } from '../model/sheets/grid';
 import type { Cells } from '../tables/cells';
 import { assemble } from '../tables/sources/assemble';
+import { readEach } from '../tables/sources/each-file';
 import { sheetSource } from '../tables/sources/sheet';
 import type { Reading, Source } from '../tables/sources/source';
 import { findRegion } from '../workbook/find-cells';
@@ -24,6 +25,7 @@ async function firstSheetWithData(workbook: Workbook, label: string, { tables, l
       log(
         'info',
         `${label}: the sheet ${name} is read, as the first with data. For ${listOf(later, 'or', 4)}, name it in a read_sheet step.`,
+        `sheet ${name}`,
       );
     return cells;
   }
@@ -60,11 +62,10 @@ export const readSheet: RunStep<'read_sheet'> = async (settings, context) => {
   const { tables, workbooks, log } = context;
   const { workbook, from } = settings;
   const reading = { tables, settings, log };
-  const sources: Source[] = [];
-  for (const file of workbook === undefined
-    ? [workbooks.own]
-    : await about('workbook', () => filesToRead(workbook, context))) {
-    sources.push(await workbookSource(workbooks, file, from, reading));
-  }
+  const files =
+    workbook === undefined ? [workbooks.own] : await about('workbook', () => filesToRead(workbook, context));
+  const sources = await readEach(files, reading, (file, log) =>
+    workbookSource(workbooks, file, from, { ...reading, log }),
+  );
   return assemble(sources, reading);
 };

@@ -8,9 +8,10 @@ import type { Table } from '../table';
 import { sqlPath, type Tables } from '../tables';
 import { batches, type Csv, type CsvOptions, openCsv, topRecords, widest } from './csv-file';
 import { type CsvRecord, delimiterInside, isBlank, LONGEST_ROW } from './csv-records';
-import { closingRows, EDGE_ROWS, keepsEveryRow, logRepeatedHeaders, openingRows } from './extra-rows';
+import { EDGE_ROWS, findClosing, keepsEveryRow, logRepeatedHeaders, openingRows } from './extra-rows';
 import { columnNames, emptySource, findHeader, type TopRow } from './header';
 import type { Reading, Source } from './source';
+import { withoutTotals } from './totals';
 
 const asTopRow = ({ number, fields }: CsvRecord): TopRow => ({
   number,
@@ -152,7 +153,7 @@ async function trim(table: Table, header: TopRow, label: string, reading: Readin
   const { tables } = reading;
   const texts = async (clause: string) =>
     (await tables.rows(`FROM ${table.sql} ${clause}`)).map((row) => row.map((value) => String(value ?? '')));
-  const closing = closingRows(
+  const { rows: closing, total } = findClosing(
     await texts(`AS renamed(${table.columns.map((_, at) => `c${at}`)}) WHERE rowid >= ${table.rowCount - EDGE_ROWS}`),
     () => label,
     reading,
@@ -167,12 +168,17 @@ async function trim(table: Table, header: TopRow, label: string, reading: Readin
         )
       : [];
   const kept = table.columns.filter((column) => counts[nameless.indexOf(column)] !== 0n);
-  if (opening + closing === 0 && kept.length === table.columns.length) return { table, opening, closing };
+  if (opening + closing === 0 && kept.length === table.columns.length) return { table, opening, closing, total };
   const trimmed = await tables.create(
     `SELECT ${kept.map(({ name }) => sqlName(name))} FROM ${table.sql} LIMIT ${end - opening} OFFSET ${opening}`,
   );
   await tables.drop(table);
-  return { table: trimmed, opening, closing };
+  return {
+    table: trimmed,
+    opening,
+    closing,
+    total: total && kept.map((column) => total[table.columns.indexOf(column)] ?? ''),
+  };
 }
 
 function warnOfShortRows({ rows, first, atEnd }: ShortRows, closing: number, label: string, { log }: Reading): void {
@@ -224,15 +230,18 @@ export async function csvSource(file: LocalFile, options: CsvOptions, reading: R
   table ??= await loadMended(csv, after, names, short, reading);
   const repeated = header && header.cells.size > 1 && !keepsEveryRow(reading) ? headings : undefined;
   if (repeated) table = await withoutRepeats(table, repeated, file.label, reading);
-  const body = header ? await trim(table, header, file.label, reading) : { table, opening: 0, closing: 0 };
+  const body = header
+    ? await trim(table, header, file.label, reading)
+    : { table, opening: 0, closing: 0, total: undefined };
   if (header) warnOfShortRows(short, body.closing, file.label, reading);
   const isLoaded = (record: CsvRecord) =>
     !header || !(isBlank(record) || repeated?.every((text, index) => text === withoutMark(record.fields[index])));
-  return {
+  const source: Source = {
     label: file.label,
     table: body.table,
     hints: body.table.columns.map(() => ({})),
     usesSemicolons: csv.delimiter === ';',
     locate: async (row) => `row ${await rowNumber(csv, after, row + body.opening, isLoaded)} of ${file.label}`,
   };
+  return withoutTotals(source, body.total, file.label, reading);
 }

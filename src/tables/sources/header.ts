@@ -70,7 +70,7 @@ export function findHeader(rows: TopRow[], label: string, { settings, log }: Rea
   const titles = rows.findIndex((row, index) => !isTitle(row, rows.slice(index + 1)));
   const header = rows[titles];
   if (header && titles > 0)
-    log('info', `${label}: the header is row ${header.number}, below ${count(titles, 'title row')}.`);
+    log('info', `${label}: the header is row ${header.number}, below ${count(titles, 'title row')}.`, 'titles');
   if (header && looksLikeData(header))
     log(
       'warning',

@@ -101,7 +101,11 @@ async function suggestPath(document: Table, label: string, { tables, log }: Read
   const [outline] = await tables.row(`SELECT json_structure(record)::VARCHAR FROM ${document.sql}`);
   const path = pathToRecords(JSON.parse(String(outline)));
   if (path?.length)
-    log('info', `${label} is read as one row. To read the records inside it, set path: ${path.join('.')}.`);
+    log(
+      'info',
+      `${label} is read as one row. To read the records inside it, set path: ${path.join('.')}.`,
+      `path ${path}`,
+    );
 }
 
 /** Says which strings keep columns of numbers as text. */
@@ -120,6 +124,7 @@ async function explainText(
     log(
       'info',
       `column "${column.name}" is read as text, because record ${Number(row) + 1} of ${label} holds ${text}.`,
+      `text ${column.name}`,
     );
   }
   const names = texts.filter(({ quotesNumbers }) => quotesNumbers).map(({ name }) => name);
@@ -127,6 +132,7 @@ async function explainText(
   log(
     'info',
     `${label} has numbers in quotes, or "" among numbers, which makes a column text. To calculate with them, set types: ${names.map((name) => `${name} decimal`).join(', ')}.`,
+    `quoted ${names}`,
   );
 }
 

@@ -3,9 +3,10 @@ import { count } from '../../model/problems';
 import { type CellRun, type Cells, Kind } from '../cells';
 import { decimalType, MOST_EXACT_DECIMALS } from '../table';
 import { loadCells } from './append';
-import { closingRows, EDGE_ROWS, keepsEveryRow, logRepeatedHeaders, openingRows } from './extra-rows';
+import { EDGE_ROWS, findClosing, keepsEveryRow, logRepeatedHeaders, openingRows } from './extra-rows';
 import { columnNames, emptySource, findHeader, HEADER_SEARCH_ROWS, type TopRow } from './header';
 import type { Reading, Source, TextHints } from './source';
+import { withoutTotals } from './totals';
 
 export interface SheetCells {
   cells: Cells;
@@ -72,9 +73,15 @@ function firstByte(cells: Cells, index: number, column: number): number | undefi
   return bytes[offsets[reference < 0 ? ~reference : reference] as number];
 }
 
-/** Of the rows below a header, those that are data. */
-function dataRows(cells: Cells, below: number[], header: TopRow, label: string, reading: Reading): number[] {
-  if (keepsEveryRow(reading)) return below;
+/** Of the rows below a header, those that are data, and the index of a closing Total row. */
+function dataRows(
+  cells: Cells,
+  below: number[],
+  header: TopRow,
+  label: string,
+  reading: Reading,
+): { rows: number[]; total?: number } {
+  if (keepsEveryRow(reading)) return { rows: below };
   const headings = [...header.cells];
   const [firstColumn = 0, firstHeading = ''] = headings[0] ?? [];
   const [start] = Buffer.from(firstHeading);
@@ -87,8 +94,10 @@ function dataRows(cells: Cells, below: number[], header: TopRow, label: string, 
   const texts = (index: number) => columns.map((column) => cells.scalar(index, column)?.text ?? '');
   const place = (index = 0) => `row ${cells.rowNumbers[index]} of ${label}`;
   const last = rows.slice(-EDGE_ROWS);
-  const end = rows.length - closingRows(last.map(texts), (at) => place(last[at]), reading);
-  return rows.slice(openingRows(rows.slice(0, Math.min(end, EDGE_ROWS)).map(texts), place(rows[0]), reading), end);
+  const closing = findClosing(last.map(texts), (at) => place(last[at]), reading);
+  const end = rows.length - closing.rows;
+  const opening = openingRows(rows.slice(0, Math.min(end, EDGE_ROWS)).map(texts), place(rows[0]), reading);
+  return { rows: rows.slice(opening, end), total: closing.total && rows[end] };
 }
 
 export async function sheetSource(
@@ -128,9 +137,10 @@ export async function sheetSource(
     label,
     reading,
   );
+  let total: number | undefined;
   if (header) {
     const below = rows.filter((index) => rowNumber(index) > header.number);
-    rows = dataRows(cells, below, header, label, reading);
+    ({ rows, total } = dataRows(cells, below, header, label, reading));
     numbers = numbers.filter((column) => header.cells.has(column) || rows.some((index) => isFilled(index, column)));
   } else {
     const indexes = new Map(rows.map((index) => [rowNumber(index), index]));
@@ -164,10 +174,12 @@ export async function sheetSource(
     }
     return { name: names[position] ?? '', type, hints, ...run };
   });
-  return {
+  const source = {
     label: file,
     table: await loadCells(reading.tables, cells, columns, rows.length),
     hints: columns.map(({ hints }) => hints),
     locate,
   };
+  const closing = total === undefined ? undefined : numbers.map((number) => cells.scalar(total, number)?.text ?? '');
+  return withoutTotals(source, closing, label, reading);
 }

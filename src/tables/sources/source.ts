@@ -38,5 +38,6 @@ export interface Source {
 export interface Reading {
   tables: Tables;
   settings: ReadingSettings;
-  log(level: LogLevel, message: string): void;
+  /** Where several files are read, their notes on one `topic` make one line. Warnings are never folded. */
+  log(level: LogLevel, message: string, topic?: string): void;
 }

@@ -29,6 +29,10 @@ export async function warnOfDayNumbers(
 /** Excel saves a number of twelve digits or more to CSV as it shows it, with only the first six. */
 export const isCutByExcel = (text: string): boolean => /^[1-9][.,]\d{4,5}E\+(1[1-9]|2\d)$/.test(text);
 
+/** What Excel shows for a failed formula, in any of its languages, or in a column that is too narrow. */
+export const isErrorValue = (text: string): boolean =>
+  /^#(#{2,}|N\/?[ABDV]|N\.A\.|I\/T|Н\/Д|[¡¿]?[\p{Lu}/0_]{3,14}[!?])$/u.test(text.trim());
+
 /** How exports and people say that there is no value. */
 export const isPlaceholder = (text: string): boolean =>
-  /^(-+|—|\?|\.|n\/?a|nan|null|none|\\N|tbd|-?inf(inity)?|#.*[!?A])$/i.test(text.trim());
+  /^(-+|—|\?|\.|n\/?a|nan|null|none|\\N|tbd|-?inf(inity)?|00[./]00[./]0000|0000-00-00)$/i.test(text.trim());

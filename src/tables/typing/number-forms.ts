@@ -25,7 +25,7 @@ function digits(mark: '.' | ',', isForced: boolean, hasUnit: boolean): string {
   return `(${wholePart(mark, isForced)}(${point}\\d+)?|${point}\\d+${scientific})`;
 }
 
-function plainDigits(text: string, mark: '.' | ','): string {
+export function plainDigits(text: string, mark: '.' | ','): string {
   const withoutUnit = `regexp_replace(${text}, '[A-Za-z]{2,}', '')`;
   const unsigned = `regexp_replace(${withoutUnit}, ${sqlString(`([eE][+-]?)|[^\\d${mark}]`)}, '\\1', 'g')`;
   const isNegative = `regexp_matches(${text}, ${sqlString(`(^|[^eE])[-−(]`)})`;
