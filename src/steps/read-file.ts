@@ -2,7 +2,6 @@ import { withFile } from '../files/errors';
 import type { LocalFile } from '../files/find';
 import type { SettingsOf } from '../model/step-types';
 import type { FileFormat } from '../model/step-types/shared-settings';
-import { assemble } from '../tables/sources/assemble';
 import { csvSource } from '../tables/sources/csv';
 import { readEach } from '../tables/sources/each-file';
 import { jsonSource } from '../tables/sources/json';
@@ -34,8 +33,7 @@ export function fileSource(
 
 export const readFile: RunStep<'read_file'> = async (settings, context) => {
   const files = await filesToRead(settings.from, context, settings.connection);
-  const sources = await readEach(files, context, (file, log) =>
+  return readEach(files, { ...context, settings }, (file, log) =>
     fileSource(file, formatOf(file, settings.format), settings, { ...context, log }),
   );
-  return assemble(sources, { ...context, settings });
 };

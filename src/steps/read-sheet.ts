@@ -3,7 +3,6 @@ import { WHOLE_SHEET } from '../model/address';
 import { Fault, listOf } from '../model/problems';
 import { findDefinitionSheets } from '../model/sheets/grid';
 import type { Cells } from '../tables/cells';
-import { assemble } from '../tables/sources/assemble';
 import { readEach } from '../tables/sources/each-file';
 import { sheetSource } from '../tables/sources/sheet';
 import type { Reading, Source } from '../tables/sources/source';
@@ -64,8 +63,5 @@ export const readSheet: RunStep<'read_sheet'> = async (settings, context) => {
   const reading = { tables, settings, log };
   const files =
     workbook === undefined ? [workbooks.own] : await about('workbook', () => filesToRead(workbook, context));
-  const sources = await readEach(files, reading, (file, log) =>
-    workbookSource(workbooks, file, from, { ...reading, log }),
-  );
-  return assemble(sources, reading);
+  return readEach(files, reading, (file, log) => workbookSource(workbooks, file, from, { ...reading, log }));
 };

@@ -119,6 +119,8 @@ export class Cells {
   readonly rowNumbers: number[] = [];
   /** A text cell's value `i` is string `i` of the shared pool; `~i` is string `i` of this one. */
   readonly own = new TextPool();
+  /** How many cells were set. */
+  size = 0;
 
   constructor(
     readonly sheet: string,
@@ -129,6 +131,7 @@ export class Cells {
   set(row: number, column: number, kind: Kind, value: number): void {
     const { rowNumbers, columns } = this;
     if (rowNumbers[rowNumbers.length - 1] !== row) rowNumbers.push(row);
+    this.size++;
     columns[column] ??= new CellColumn();
     columns[column].set(rowNumbers.length - 1, kind, value);
   }

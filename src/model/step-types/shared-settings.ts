@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { type ConnectionType, parseConnection } from '../connection';
 import type { Field } from '../field';
-import { keyword, parseChoice, splitList, unquote } from '../keywords';
+import { keyword, parseChoice, parseYesNo, splitList, unquote } from '../keywords';
 import { Fault } from '../problems';
 import { splitItems } from '../tokens/render';
 import type { Value } from '../value';
@@ -32,11 +32,18 @@ function parseTypes(text: string): Map<string, ColumnType> {
   );
 }
 
-function parseHeader(text: string): number | 'no' | undefined {
-  if (/^[1-9]\d{0,6}$/.test(text)) return Number(text);
+const MOST_HEADER_ROWS = 5;
+
+function parseHeader(text: string): number | [first: number, last: number] | 'no' | undefined {
+  const [, first, last = first] = /^([1-9]\d{0,6})(?: ?(?:[-–:+]|to) ?(\d{1,7}))?$/.exec(text) ?? [];
+  const rows = Number(last) - Number(first) + 1;
+  if (rows === 1) return Number(first);
+  if (rows > 1 && rows <= MOST_HEADER_ROWS) return [Number(first), Number(last)];
   if (['no', 'none', 'false', 'n', 'off', '0'].includes(keyword(text))) return 'no';
   if (['yes', 'auto', 'true', 'y', 'on', 'x'].includes(keyword(text))) return undefined;
-  throw new Fault(`"${text}" is not a header setting. Write the header's row number, or no.`);
+  throw new Fault(
+    `"${text}" is not a header setting. Write the header's row number, up to ${MOST_HEADER_ROWS} rows as in 3-4, or no.`,
+  );
 }
 
 function parseDecimalMark(text: string): '.' | ',' {
@@ -61,11 +68,11 @@ export const path = () => parsed((text) => unquote(text.trim()));
 export const readingSettings = {
   header: setting(z.optional(parsed(parseHeader)), {
     label: 'Header row',
-    help: 'The row number of the header, or `no` for columns A, B, …. Blank finds it below any title rows.',
+    help: 'The row number of the header, its rows as in `3-4`, or `no` for columns A, B, …. Blank finds it below any title rows.',
   }),
   total_row: choice(['drop', 'keep'], {
     label: 'Total row',
-    help: 'A closing Total row, notes, units and repeated headers are left out, and logged, unless this is `keep`.',
+    help: 'Totals, notes, units and repeated headers are left out, and logged, unless this is `keep`. `drop` leaves out doubtful totals too.',
   }),
   types: setting(z.optional(parsed(parseTypes)), {
     label: 'Column types',
@@ -79,6 +86,19 @@ export const readingSettings = {
   date_order: choice(['dmy', 'mdy'], {
     label: 'Date order',
     help: 'Settles whether `01/02/2026` is in February or in January.',
+  }),
+  empty_values: setting(z.optional(parsed((text) => splitItems(text).map((item) => unquote(item).trim()))), {
+    label: 'Empty values',
+    help: 'Texts that stand for no value, as in `n/a, NULL, -`.',
+  }),
+  tidy_text: setting(z.optional(parsed(parseYesNo)), {
+    label: 'Tidy text',
+    help: '`yes` takes padding and invisible marks off text, so that values which look the same are the same.',
+    choices: ['yes', 'no'],
+  }),
+  fill_down: setting(z.optional(parsed((text) => splitItems(text).map(unquote))), {
+    label: 'Fill down',
+    help: 'Columns in which an empty cell means the value above it, as under merged cells.',
   }),
   file_column: setting(z.optional(z.string()), {
     label: 'File column',

@@ -6,7 +6,7 @@ export interface CsvRecord {
   fields: string[];
 }
 
-/** Longer than this, a row is far more likely an unclosed quote than data. DuckDB's own limit is the same. */
+/** Longer than this, a row is far more likely an unclosed quote than data. In characters. */
 export const LONGEST_ROW = 2_000_000;
 
 export const isBlank = ({ fields }: CsvRecord): boolean => fields.every((field) => /^[ \t\u00a0]*$/.test(field));
@@ -37,7 +37,7 @@ export class CsvParser {
   /** The records that end in this piece of text. */
   push(text: string): CsvRecord[] {
     const records = this.parse(this.rest + text, false);
-    if (this.rest.length > LONGEST_ROW) throw this.badQuote();
+    if (this.rest.length > LONGEST_ROW) throw this.tooLong();
     return records;
   }
 
@@ -58,6 +58,7 @@ export class CsvParser {
       if (match[3] === this.delimiter) continue;
       // More of this row, or the other half of its \r\n, may be in the next piece.
       if (!isLast && this.field.lastIndex === text.length && !match[3]?.endsWith('\n')) break;
+      if (this.field.lastIndex - start > LONGEST_ROW) throw this.tooLong();
       records.push({ number: ++this.number, fields });
       fields = [];
       start = this.field.lastIndex;
@@ -67,11 +68,14 @@ export class CsvParser {
   }
 
   private badQuote(): Fault {
-    const cause = this.rest.includes('"')
-      ? 'has a quote (") that is never closed, or has text after it'
-      : 'is over 2 MB long';
     return new Fault(
-      `row ${this.number + 1} of ${this.label} ${cause}. Mend that row; a quote inside a quoted value is written "".`,
+      `row ${this.number + 1} of ${this.label} has a quote (") that is never closed, or has text after it. Mend that row; a quote inside a quoted value is written "".`,
+    );
+  }
+
+  private tooLong(): Fault {
+    return new Fault(
+      `row ${this.number + 1} of ${this.label} is over 2 MB long. Shorten it, and check that it has no quote (") that is never closed.`,
     );
   }
 }

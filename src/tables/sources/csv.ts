@@ -1,6 +1,6 @@
 import { rm, writeFile } from 'node:fs/promises';
 import type { LocalFile } from '../../files/find';
-import { isGzipped } from '../../files/read';
+import { checkUnpackedSize, isGzipped } from '../../files/read';
 import { count, Fault } from '../../model/problems';
 import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
 import { QueryFault } from '../query-fault';
@@ -9,9 +9,16 @@ import { sqlPath, type Tables } from '../tables';
 import { batches, type Csv, type CsvOptions, openCsv, topRecords, widest } from './csv-file';
 import { type CsvRecord, delimiterInside, isBlank, LONGEST_ROW } from './csv-records';
 import { EDGE_ROWS, findClosing, keepsEveryRow, logRepeatedHeaders, openingRows } from './extra-rows';
-import { columnNames, emptySource, findHeader, type TopRow } from './header';
+import { chosenRows, columnNames, emptySource, findHeader, type TopRow } from './header';
+import { isRule, RULE } from './labels';
+import { withoutRules } from './leave-out';
+import { refuseTooSparse, refuseTooWide } from './limits';
 import type { Reading, Source } from './source';
 import { withoutTotals } from './totals';
+
+/** In bytes: a character may take three, and each value gains quotes. */
+const LONGEST_MENDED_ROW = 4 * LONGEST_ROW;
+const WIDE_WAY_OUT = 'Check its line ends and the setting delimiter, or export fewer columns.';
 
 const asTopRow = ({ number, fields }: CsvRecord): TopRow => ({
   number,
@@ -26,6 +33,7 @@ function load(
   skip: number,
   names: string[],
   keepsBlankRows: boolean,
+  longestRow = LONGEST_ROW,
 ): Promise<Table> {
   const columns = names.map((_, index) => `c${index}`);
   const anyFilled = `coalesce(${columns.map((column) => `nullif(ltrim(${column}, ' \t\u00a0'), '')`)}) IS NOT NULL`;
@@ -34,7 +42,7 @@ function load(
   return tables.create(`
     SELECT ${names.map((name, index) => `${columns[index]} AS ${sqlName(name)}`)}
     FROM read_csv(${sqlPath(path)}, auto_detect = false, header = false, skip = ${skip}, compression = 'none',
-      delim = ${sqlString(delimiter)}, quote = '"', escape = '"', max_line_size = ${LONGEST_ROW}, hive_partitioning = false,
+      delim = ${sqlString(delimiter)}, quote = '"', escape = '"', max_line_size = ${longestRow}, hive_partitioning = false,
       columns = {${columns.map((column) => `${column}: 'VARCHAR'`)}})
     ${keepsBlankRows ? '' : `WHERE ${isFilled}`}`);
 }
@@ -53,7 +61,7 @@ async function* mended(
   after: number,
   width: number,
   short: ShortRows,
-  tables: Tables,
+  { tables, settings }: Reading,
 ): AsyncGenerator<string> {
   const mend = (record: CsvRecord): string => {
     const { number, fields } = record;
@@ -64,17 +72,21 @@ async function* mended(
       );
     }
     if (!isBlank(record)) {
-      if (fields.length < width && short.rows++ === 0) short.first = number;
-      if (short.atEnd.push(fields.length < width) > EDGE_ROWS) short.atEnd.shift();
+      const isShort = fields.length < width && !isRule(fields);
+      if (isShort && short.rows++ === 0) short.first = number;
+      if (short.atEnd.push(isShort) > EDGE_ROWS) short.atEnd.shift();
     }
     return `${Array.from({ length: width }, (_, index) => `"${fields[index]?.replaceAll('"', '""') ?? ''}"`)}\n`;
   };
+  const keepsBlankRows = settings.header === 'no';
+  let [rows, values] = [0, 0];
   for await (const records of batches(csv)) {
     tables.signal.throwIfAborted();
-    yield records
-      .filter(({ number }) => number > after)
-      .map(mend)
-      .join('');
+    const kept = records.filter((record) => record.number > after && (keepsBlankRows || !isBlank(record)));
+    rows += kept.length;
+    values += kept.reduce((sum, { fields }) => sum + fields.length, 0);
+    refuseTooSparse(rows, width, values, csv.file.label);
+    yield kept.map(mend).join('');
   }
 }
 
@@ -86,8 +98,8 @@ async function loadMended(
   reading: Reading,
 ): Promise<Table> {
   const path = reading.tables.scratchFile();
-  await writeFile(path, mended(csv, after, names.length, short, reading.tables));
-  const table = await load(reading.tables, path, ',', 0, names, reading.settings.header === 'no');
+  await writeFile(path, mended(csv, after, names.length, short, reading));
+  const table = await load(reading.tables, path, ',', 0, names, reading.settings.header === 'no', LONGEST_MENDED_ROW);
   await rm(path);
   return table;
 }
@@ -164,7 +176,7 @@ async function trim(table: Table, header: TopRow, label: string, reading: Readin
   const counts =
     nameless.length > 0
       ? await tables.row(
-          `SELECT ${nameless.map(({ name }) => `count(nullif(trim(${sqlName(name)}), ''))`)} FROM ${table.sql}`,
+          `SELECT ${nameless.map(({ name }) => `count(nullif(trim(regexp_replace(${sqlName(name)}, ${sqlString(RULE)}, '')), ''))`)} FROM ${table.sql}`,
         )
       : [];
   const kept = table.columns.filter((column) => counts[nameless.indexOf(column)] !== 0n);
@@ -202,14 +214,17 @@ function refuseWrappedRows(top: CsvRecord[], header: TopRow, label: string): voi
 }
 
 export async function csvSource(file: LocalFile, options: CsvOptions, reading: Reading): Promise<Source> {
-  const { tables, settings } = reading;
+  const { tables } = reading;
+  await checkUnpackedSize(file, tables.signal);
   const csv = await openCsv(file, options);
-  const top = await topRecords(csv, typeof settings.header === 'number' ? settings.header : 0);
+  const top = await topRecords(csv, chosenRows(reading)?.[0] ?? 0);
+  for (const { fields } of top) refuseTooWide(fields.findLastIndex(Boolean) + 1, file.label, WIDE_WAY_OUT);
   const header = findHeader(top.map(asTopRow), file.label, reading);
   if (top.length === 0) throw emptySource(file.label);
   const after = header?.number ?? Number(csv.namesDelimiter);
   const headings = top.find(({ number }) => number === header?.number)?.fields;
-  const width = headings?.length ?? (await widest(csv));
+  const width = header && headings ? Math.max(headings.length, ...header.cells.keys()) : await widest(csv);
+  refuseTooWide(width, file.label, WIDE_WAY_OUT);
   if (header && width === 1 && options.delimiter === undefined) refuseWrappedRows(top, header, file.label);
   csv.isSpaced = width > 1 && headings?.every((text, index) => text.startsWith(' ') === index > 0);
   const names = columnNames(
@@ -240,8 +255,8 @@ export async function csvSource(file: LocalFile, options: CsvOptions, reading: R
     label: file.label,
     table: body.table,
     hints: body.table.columns.map(() => ({})),
-    usesSemicolons: csv.delimiter === ';',
+    dialect: csv.delimiter,
     locate: async (row) => `row ${await rowNumber(csv, after, row + body.opening, isLoaded)} of ${file.label}`,
   };
-  return withoutTotals(source, body.total, file.label, reading);
+  return withoutTotals(await withoutRules(source, file.label, reading), body.total, file.label, reading);
 }

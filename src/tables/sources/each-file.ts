@@ -3,7 +3,10 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import type { LocalFile } from '../../files/find';
 import { count } from '../../model/problems';
+import type { Table } from '../table';
+import { assemble } from './assemble';
 import type { Reading, Source } from './source';
+import { noteGroupLabels, noteUntidyText } from './tidy';
 
 /** A second download of an export, `orders (1).csv`, doubles every sum. */
 async function warnOfCopies(files: LocalFile[], log: Reading['log']): Promise<void> {
@@ -23,12 +26,13 @@ async function warnOfCopies(files: LocalFile[], log: Reading['log']): Promise<vo
   }
 }
 
-/** Reads the files in turn. What all of them have to say alike is said once, so that it buries no warning. */
+/** Reads and stacks the files. What all of them have to say alike is said once, so that it buries no warning. */
 export async function readEach(
   files: LocalFile[],
-  { log }: Pick<Reading, 'log'>,
+  reading: Reading,
   read: (file: LocalFile, log: Reading['log']) => Promise<Source>,
-): Promise<Source[]> {
+): Promise<Table> {
+  const { log } = reading;
   const notes = new Map<string, { message: string; files: Set<LocalFile> }>();
   const sources: Source[] = [];
   try {
@@ -45,5 +49,8 @@ export async function readEach(
   }
   const withRows = files.filter((_, at) => sources[at]?.table.rowCount);
   if (withRows.length > 1) await warnOfCopies(withRows, log);
-  return sources;
+  const table = await assemble(sources, reading);
+  await noteUntidyText(table, reading);
+  await noteGroupLabels(table, reading);
+  return table;
 }

@@ -18,15 +18,15 @@ export const logLeftOut = (place: string, what: string, topic: string, { log }: 
 /** 1 if the first row below the header only underlines it, or gives the units of the numbers below; says so in the log. */
 export function openingRows([first = [], ...below]: string[][], place: string, reading: Reading): number {
   if (keepsEveryRow(reading) || first.length < 2) return 0;
-  const isRule = first.filter(Boolean).length > 1 && filled(first).every((text) => /^:?-{2,}:?$/.test(text));
+  const isUnderline = first.filter(Boolean).length > 1 && filled(first).every((text) => /^:?-{2,}:?$/.test(text));
   const headsNumbers = (column: number) => {
     const values = filled(below.map((row) => row[column] ?? ''));
     return values.length > 0 && !values.some(isWords);
   };
   const units = first.filter((text, column) => UNIT.test(text.trim()) && headsNumbers(column));
   const isUnits = units.length > 0 && units.length === filled(first).filter((text) => text !== '-').length;
-  if (!isRule && !isUnits) return 0;
-  const what = `the row of ${isRule ? 'dashes' : `units (${units.join(', ')})`} below the header is left out`;
+  if (!isUnderline && !isUnits) return 0;
+  const what = `the row of ${isUnderline ? 'dashes' : `units (${units.join(', ')})`} below the header is left out`;
   logLeftOut(place, what, what, reading);
   return 1;
 }

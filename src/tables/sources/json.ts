@@ -1,4 +1,4 @@
-import { rm, stat, writeFile } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import type { LocalFile } from '../../files/find';
 import { readText } from '../../files/read';
 import { Fault, unknown } from '../../model/problems';
@@ -8,6 +8,8 @@ import { sqlPath, type Tables } from '../tables';
 import { columnNames, emptySource, plainName } from './header';
 import { columnValue, type JsonColumn, survey } from './json-columns';
 import { explainedJson } from './json-faults';
+import { JsonGauge } from './json-gauge';
+import { MOST_COLUMNS, refuseTooSparse, refuseTooWide } from './limits';
 import type { Reading, Source } from './source';
 
 export interface JsonOptions {
@@ -16,7 +18,9 @@ export interface JsonOptions {
   encoding: string | undefined;
 }
 
-const LARGEST_DOCUMENT = 2 ** 30;
+/** DuckDB's own size for the buffer that holds a line. */
+const USUAL_BUFFER = 2 ** 24;
+const SHAPES_AT_ONCE = 10_000;
 
 /** A struct of an object's members. DuckDB keeps a number's digits only if it is asked for some DECIMAL as well. */
 function pick(object: string, structure: Record<string, unknown>): string {
@@ -32,35 +36,47 @@ const elements = (from: string, value: string): string => `
     THEN ${pick(`'{"all":' || value || '}'`, { all: ['JSON'] })}."all" ELSE [value] END) AS record
   FROM (SELECT ${value} AS value FROM ${from}) WHERE value IS NOT NULL`;
 
-async function keysOf(tables: Tables, records: Table, label: string): Promise<string[]> {
-  const shapes = await tables.rows(`
-    SELECT to_json(keys)::VARCHAR, first
-    FROM (SELECT json_keys(record) AS keys, min(rowid) AS first FROM ${records.sql} GROUP BY keys)
+/** The keys in the order in which they first come, and how many members all records have. */
+async function keysOf(tables: Tables, records: Table, label: string): Promise<{ keys: string[]; members: number }> {
+  const shapes = await tables.create(`
+    SELECT to_json(keys)::VARCHAR AS shape, first, records
+    FROM (SELECT json_keys(record) AS keys, min(rowid) AS first, count(*) AS records FROM ${records.sql} GROUP BY keys)
     WHERE keys IS NOT NULL ORDER BY first`);
-  const all = shapes.flatMap(([shape, first]) => {
-    const keys = JSON.parse(String(shape)) as string[];
-    if (new Set(keys).size === keys.length) return keys;
-    const twice = keys.find((key, index) => keys.indexOf(key) !== index);
-    throw new Fault(`record ${Number(first) + 1} of ${label} has the key "${twice}" twice. Remove or rename one.`);
-  });
-  return [...new Set(all)];
+  const all = new Set<string>();
+  let members = 0;
+  for (let start = 0; start < shapes.rowCount && all.size <= MOST_COLUMNS; start += SHAPES_AT_ONCE) {
+    const some = await tables.rows(`FROM ${shapes.sql} WHERE rowid BETWEEN ${start} AND ${start + SHAPES_AT_ONCE - 1}`);
+    for (const [shape, first, times] of some) {
+      const keys = JSON.parse(String(shape)) as string[];
+      const own = new Set<string>();
+      const twice = keys.find((key) => own.size === own.add(key).size);
+      if (twice !== undefined)
+        throw new Fault(`record ${Number(first) + 1} of ${label} has the key "${twice}" twice. Remove or rename one.`);
+      for (const key of keys) all.add(key);
+      members += keys.length * Number(times);
+    }
+  }
+  await tables.drop(shapes);
+  return { keys: [...all], members };
 }
 
 /** DuckDB ends a line only at \n. JSON has no bare \r inside a value, so none is changed. */
-async function* withLineFeeds(texts: AsyncIterable<string>): AsyncGenerator<string> {
-  for await (const text of texts) yield text.replace(/\r\n?/g, '\n');
+async function* withLineFeeds(texts: AsyncIterable<string>, gauge: JsonGauge): AsyncGenerator<Buffer> {
+  for await (const text of texts) {
+    const bytes = Buffer.from(text.replace(/\r\n?/g, '\n'));
+    gauge.pass(bytes);
+    yield bytes;
+  }
 }
 
 async function parse(file: LocalFile, { isLines, encoding }: JsonOptions, tables: Tables): Promise<Table> {
   const path = tables.scratchFile();
-  await writeFile(path, withLineFeeds(readText(file, encoding)), { signal: tables.signal });
-  const { size } = await stat(path);
-  if (size > LARGEST_DOCUMENT && !isLines)
-    throw new Fault(`${file.label} is over 1 GB. Save it as JSON Lines, which has no such limit.`);
-  if (size === 0 && !isLines) throw emptySource(file.label);
+  const gauge = new JsonGauge(file.label, isLines);
+  await writeFile(path, withLineFeeds(readText(file, encoding), gauge), { signal: tables.signal });
+  if (gauge.size === 0 && !isLines) throw emptySource(file.label);
   const options = isLines
-    ? "format = 'newline_delimited'"
-    : `format = 'unstructured', maximum_object_size = ${size + 1}`;
+    ? `format = 'newline_delimited', maximum_object_size = ${Math.max(USUAL_BUFFER, gauge.longestLine + 1)}`
+    : `format = 'unstructured', maximum_object_size = ${gauge.size + 1}`;
   try {
     return await tables.create(elements(`read_json_objects(${sqlPath(path)}, ${options})`, 'json'));
   } catch (error) {
@@ -76,7 +92,7 @@ async function descend(tables: Tables, documents: Table, path: string, label: st
     .replace(/^\$\.?|\[\*?\]/g, '')
     .split('.')
     .filter(Boolean)) {
-    const keys = await keysOf(tables, records, label);
+    const { keys } = await keysOf(tables, records, label);
     if (records.rowCount > 0 && !keys.includes(key))
       throw new Fault(`${label}: ${unknown('key', key, keys)}`, { setting: 'path' });
     const inner = await tables.create(elements(records.sql, member('record', key)));
@@ -139,7 +155,13 @@ async function explainText(
 export async function jsonSource(file: LocalFile, options: JsonOptions, reading: Reading): Promise<Source> {
   const { tables, settings } = reading;
   const records = await descend(tables, await parse(file, options, tables), options.path ?? '', file.label);
-  const keys = await keysOf(tables, records, file.label);
+  const { keys, members: values } = await keysOf(tables, records, file.label);
+  refuseTooWide(
+    keys.length,
+    file.label,
+    'Each key is a column. If the keys are ids, export a list of records instead.',
+  );
+  refuseTooSparse(records.rowCount, keys.length, values, file.label);
   const locate = (row: number) => `record ${row + 1} of ${file.label}`;
   const [stray] = await tables.row(`SELECT min(rowid) FROM ${records.sql} WHERE NOT starts_with(record, '{')`);
   if (keys.length > 0 && stray !== null)
@@ -153,8 +175,10 @@ export async function jsonSource(file: LocalFile, options: JsonOptions, reading:
     SELECT ${names.map((_, index) => `nullif((${members[index] ?? 'record'})::VARCHAR, 'null') AS c${index}`)}
     FROM (SELECT record, ${pick('record', Object.fromEntries([...together].map((key) => [key, 'JSON'])))} AS members FROM ${records.sql})`);
   const columns = await survey(tables, raw, names);
-  const values = columns.map((column) => `${columnValue(column, settings.decimal ?? '.')} AS ${sqlName(column.name)}`);
-  const table = await tables.create(`SELECT ${values} FROM ${raw.sql}`);
+  const selected = columns.map(
+    (column) => `${columnValue(column, settings.decimal ?? '.')} AS ${sqlName(column.name)}`,
+  );
+  const table = await tables.create(`SELECT ${selected} FROM ${raw.sql}`);
   if (table.rowCount === 1 && options.path === undefined && columns.some(({ isNested }) => isNested))
     await suggestPath(records, file.label, reading);
   await explainText(raw, columns, file.label, reading);

@@ -20,7 +20,9 @@ export const NOTE =
   /^(```$|\cZ$|[-=_]{3,}$|©|copyright (\(c\)|©)|(sources?|notes?|quelle|出典)\s*[:：]|(report )?(exported|generated|printed|downloaded)(:| (at|by|from|on)\b)|end of (report|file)$|\(\d+ rows?( affected)?\)$|\d+ rows? selected|.*\b(accrual|cash) basis\b)/i;
 
 /** A line across a printed list. */
-export const RULE = '^[\\s|+]*[-=_]{3,}[-=_|+\\s]*$';
+export const RULE = '^[\\s|+]*[-=_]{8,}[-=_|+\\s]*$';
+
+export const isRule = (values: string[]): boolean => new RegExp(RULE).test(values.join(''));
 
 export const UNIT =
   /^([[(]\D{1,15}[\])]|(in )?(\p{Sc}|%|°[CF]?|USD|EUR|GBP|JPY|CHF|[mk]?g|lbs?|[cmk]?m[²³]?|m?l|kWh?|m?s|min|h|hours|days|years|pcs|units|円|個|人))$/iu;

@@ -1,10 +1,11 @@
 import { type Area, cellName } from '../../model/address';
-import { count } from '../../model/problems';
 import { type CellRun, type Cells, Kind } from '../cells';
 import { decimalType, MOST_EXACT_DECIMALS } from '../table';
 import { loadCells } from './append';
 import { EDGE_ROWS, findClosing, keepsEveryRow, logRepeatedHeaders, openingRows } from './extra-rows';
-import { columnNames, emptySource, findHeader, HEADER_SEARCH_ROWS, type TopRow } from './header';
+import { chosenRows, columnNames, emptySource, findHeader, HEADER_SEARCH_ROWS, type TopRow } from './header';
+import { refuseTooSparse } from './limits';
+import { warnOfErrorCells, warnOfSwappedDates } from './sheet-doubts';
 import type { Reading, Source, TextHints } from './source';
 import { withoutTotals } from './totals';
 
@@ -51,8 +52,8 @@ function typeColumn({ kinds, values }: CellRun): { type: string; hints?: TextHin
     hints: {
       notNumbers: isLiteral,
       notDates: isLiteral,
+      isFormattedAsText: isLiteral,
       hasFractions,
-      hasErrorCells: has(Kind.error),
       isEmpty: present.length === 0,
     },
   };
@@ -126,12 +127,14 @@ export async function sheetSource(
     return (byte > 0x20 && byte < 0x7f) || cells.scalar(index, column)?.text.trim() !== '';
   };
 
+  const refuseSparse = (rows: number) => refuseTooSparse(rows, numbers.length, cells.size, label);
+  refuseSparse(cells.rowNumbers.length);
   let rows = range(0, cells.rowNumbers.length - 1).filter((index) => numbers.some((column) => isFilled(index, column)));
   if (rows.length === 0) throw emptySource(label);
-  const candidates =
-    typeof settings.header === 'number'
-      ? rows.filter((index) => rowNumber(index) === settings.header)
-      : rows.slice(0, startsAtHeader ? 1 : HEADER_SEARCH_ROWS);
+  const chosen = chosenRows(reading);
+  const candidates = chosen
+    ? rows.filter((index) => rowNumber(index) >= chosen[0] && rowNumber(index) <= chosen[1])
+    : rows.slice(0, startsAtHeader ? 1 : HEADER_SEARCH_ROWS);
   const header = findHeader(
     candidates.map(textsOf).filter((row) => row.cells.size > 0),
     label,
@@ -151,20 +154,23 @@ export async function sheetSource(
     );
   }
 
+  refuseSparse(rows.length);
+
   const locate = (row: number, column: number) =>
     cellName(cells.sheet, rowNumber(rows[row] ?? 0), numbers[column] ?? 1) + inFile;
   const names = columnNames(numbers.map((number) => ({ number, header: header?.cells.get(number) })));
   const columns = numbers.map((number, position) => {
     const run = cells.gather(number, rows);
     const { type, hints } = typeColumn(run);
-    const first = run.kinds.indexOf(Kind.error);
-    if (first >= 0) {
-      const errors = run.kinds.filter((kind) => kind === Kind.error).length;
-      const shown = cells.scalar(rows[first] ?? 0, number)?.text;
-      reading.log(
-        'warning',
-        `column "${names[position]}" is text, as it has ${count(errors, 'error cell')}: ${locate(first, position)} shows ${shown}.`,
-      );
+    if (hints) {
+      const column = {
+        ...run,
+        name: names[position] ?? '',
+        text: (at: number) => cells.scalar(rows[at] ?? 0, number)?.text ?? '',
+        locate: (at: number) => locate(at, position),
+      };
+      hints.hasErrorCells = warnOfErrorCells(column, reading);
+      warnOfSwappedDates(column, reading);
     }
     for (let at = 0; type === 'VARCHAR' && at < rows.length; at++) {
       const kind = run.kinds[at] as Kind;
@@ -176,6 +182,7 @@ export async function sheetSource(
   });
   const source = {
     label: file,
+    dialect: 'sheet',
     table: await loadCells(reading.tables, cells, columns, rows.length),
     hints: columns.map(({ hints }) => hints),
     locate,

@@ -8,6 +8,8 @@ export interface TextHints {
   /** The source marks text as text, so digits in it are not a number. */
   notNumbers?: boolean;
   notDates?: boolean;
+  /** Only a cell format marks it as text, so it gives way to the real numbers or dates of another sheet. */
+  isFormattedAsText?: boolean;
   /** Some values were real numbers with decimals, and are written with the decimal mark in force. */
   hasFractions?: boolean;
   /** Every number was a real one, so `1e5` is no product code and the mark is a point whatever is set. */
@@ -18,6 +20,11 @@ export interface TextHints {
   isEmpty?: boolean;
 }
 
+export interface Part {
+  start: number;
+  dialect: string | undefined;
+}
+
 /** One file's or sheet's rows, loaded but with their text columns not yet typed. */
 export interface Source {
   /** The file, as messages and `file_column` name it. */
@@ -25,10 +32,10 @@ export interface Source {
   table: Table;
   /** By column; undefined where the type is settled. */
   hints: (TextHints | undefined)[];
-  /** Semicolons part the columns, as they do where the comma is the decimal mark. */
-  usesSemicolons?: boolean;
-  /** In a stack where only some files use semicolons: the rows of the others, each run as its start and end. */
-  rowsWithoutSemicolons?: [number, number][];
+  /** The delimiter of a text file, or `sheet`. Files of one dialect are taken to write numbers and dates alike. */
+  dialect?: string;
+  /** In a stack: each source, and the row at which it starts. */
+  parts?: Part[];
   /** It has neither rows nor column names, as `[]` in JSON; its one column only stands in. */
   isShapeless?: boolean;
   /** Names the place of a value, by its row and column in the table. */

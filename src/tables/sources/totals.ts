@@ -8,12 +8,21 @@ import { findSuspects } from './suspects';
 const hasFigures = ({ figures }: Suspect): boolean => figures.some(({ own, isKey }) => !isKey && own.some(Boolean));
 
 /** Rows of one kind are totals if most of them add up. Among many purchases at Total Wine, a few do so by chance. */
-function areTotals(alike: Suspect[], proofs: Map<Suspect, Proof>): boolean {
+function mostAddUp(alike: Suspect[], proofs: Map<Suspect, Proof>): boolean {
   const stated = alike.filter(hasFigures);
-  const proven = stated.filter((suspect) => proofs.has(suspect));
-  const isEvident = (suspect: Suspect) =>
-    proofs.get(suspect) === 'summed' || suspect.kind === 'named' || (suspect.kind !== 'bare' && suspect.isSparse);
-  return proven.length * 2 > stated.length && proven.some(isEvident);
+  return stated.filter((suspect) => proofs.has(suspect)).length * 2 > stated.length;
+}
+
+const looksLikeTotal = ({ kind, isSparse }: Suspect): boolean =>
+  kind === 'named' || (isSparse && (kind === 'worded' || kind === 'starred'));
+
+/** Whether chance is ruled out. One `Total Energies` amid the rows may well be the sum of the two firms above it. */
+function areEvident(alike: Suspect[], proofs: Map<Suspect, Proof>, lastRow: number): boolean {
+  const proven = alike.filter((suspect) => proofs.has(suspect) && hasFigures(suspect));
+  const summed = proven.filter((suspect) => proofs.get(suspect) === 'summed');
+  if (proven.length === 1)
+    return summed.some((each) => looksLikeTotal(each) || (each.row === lastRow && each.kind !== 'last'));
+  return summed.length > 0 || proven.some((suspect) => suspect.isSparse && looksLikeTotal(suspect));
 }
 
 async function describe([first, ...others]: Suspect[], source: Source): Promise<string> {
@@ -38,45 +47,47 @@ export async function withoutTotals(
   const suspects = await findSuspects(tables, table, closing);
   const end = suspects.find(({ row }) => row === table.rowCount);
   const inner = suspects.filter((suspect) => suspect !== end);
-  const isTold = settings.total_row === 'drop';
   const atFirst = addUp(inner);
-  const kinds = Map.groupBy(inner, ({ kind }) => kind);
-  const accepted = new Set(
-    kinds
-      .entries()
-      .flatMap(([kind, alike]) => (areTotals(alike, atFirst) && (kind !== 'last' || isTold) ? [kind] : [])),
-  );
-  const proofs = addUp(suspects.filter((suspect) => accepted.has(suspect.kind) || suspect === end));
-  const totals = inner.filter((suspect) => proofs.has(suspect) && (suspect.kind !== 'bare' || hasFigures(suspect)));
-
-  const isDoubtful = (suspect: Suspect) => {
-    const { kind, isSparse } = suspect;
-    if (proofs.has(suspect) || !hasFigures(suspect)) return false;
-    if (kind === 'bare')
-      return accepted.has(kind) || (atFirst.get(suspect) === 'summed' && suspect.row === table.rowCount - 1);
-    return kind === 'last'
-      ? atFirst.has(suspect)
-      : kind === 'named' || accepted.has(kind) || (isSparse && kind === 'worded');
-  };
-  const doubtful = inner.filter(isDoubtful);
-  if (doubtful.length > 0) {
-    const reason = doubtful.every(({ kind }) => kind === 'last')
-      ? 'is the sum of the rows above it. If it is a total, set total_row: drop'
-      : 'may be a total, though the rows above do not add up to it. If it is one, filter it out in a sql step';
-    log('warning', `${await describe(doubtful, source)} is read as data, but ${reason}; if not, set total_row: keep.`);
+  const kinds = [...Map.groupBy(inner, ({ kind }) => kind).values()].filter((alike) => mostAddUp(alike, atFirst));
+  const [evident, likely] = [new Set<Suspect>(), new Set<Suspect>()];
+  for (const alike of kinds) {
+    const isEvident = settings.total_row === 'drop' || areEvident(alike, atFirst, table.rowCount - 1);
+    for (const suspect of alike) (isEvident ? evident : likely).add(suspect);
   }
+  const unsettled = [...likely].filter((suspect) => atFirst.get(suspect) === 'summed' || looksLikeTotal(suspect));
+  if (unsettled.length > 0)
+    log(
+      'warning',
+      `${await describe(unsettled, source)} is read as data, but is the sum of the rows above it. Set total_row: drop if it is a total, or total_row: keep.`,
+    );
+
+  const proofs = addUp(suspects.filter((suspect) => evident.has(suspect) || suspect === end));
+  const unproven = inner.filter(
+    (suspect) =>
+      hasFigures(suspect) &&
+      !proofs.has(suspect) &&
+      !likely.has(suspect) &&
+      (evident.has(suspect) || looksLikeTotal(suspect)),
+  );
+  if (unproven.length > 0 && inner.length < table.rowCount)
+    log(
+      'warning',
+      `${await describe(unproven, source)} is read as data, as the rows above it do not add up to it. If it is a total, filter it out in a sql step; if not, set total_row: keep.`,
+    );
   if (end && hasFigures(end) && !proofs.has(end))
     log(
       'warning',
       `${place}: the rows do not add up to the closing "${end.label}" row. Check that none is missing, and that none is itself a total. If that row is data, set total_row: keep.`,
     );
+
+  const totals = inner.filter((suspect) => proofs.has(suspect) && (suspect.kind !== 'bare' || hasFigures(suspect)));
   if (totals.length === 0) return source;
-  const isPlain = ({ kind, isSparse }: Suspect) => kind === 'named' || (isSparse && kind !== 'bare');
-  const [first] = totals;
-  const isSure = isTold || totals.length > 1 || (first && isPlain(first));
+  const verdict = totals.length > 1 ? 'are left out, as sums' : 'is left out, as the sum';
+  const isSure = settings.total_row === 'drop' || totals.length > 1 || totals.some(looksLikeTotal);
+  const wayOut = `Set total_row: keep to read every row${isSure ? '' : ', or total_row: drop if this is right'}.`;
   log(
     isSure ? 'info' : 'warning',
-    `${await describe(totals, source)} ${totals.length > 1 ? 'are left out, as sums' : 'is left out, as the sum'} of the rows above. Set total_row: keep to read every row${isSure ? '' : ', or total_row: drop if this is right'}.`,
+    `${await describe(totals, source)} ${verdict} of the rows above. ${wayOut}`,
     'subtotals',
   );
   return withoutRows(

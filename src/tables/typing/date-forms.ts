@@ -137,3 +137,8 @@ export const FORCED_DATE_FORMS: Record<'date' | 'datetime' | 'time', Form[]> = {
   datetime: [...MOMENTS, dayNumbers('TIMESTAMP', '\\d+', ISO_MOMENT)],
   time: [timeOfDay(ANY_TIME)],
 };
+
+/** `15-01-26` may start with its year, or be a bank's sort code. It is a date only for one who names its type and order. */
+export const DASHED_SHORT_DATES: Form[] = LAYOUTS.filter(({ convention }) => convention).map((layout) =>
+  spelled({ ...layout, pattern: '\\d\\d?-\\d\\d?-\\d\\d' }, 'DATE'),
+);

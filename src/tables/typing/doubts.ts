@@ -33,6 +33,12 @@ export const isCutByExcel = (text: string): boolean => /^[1-9][.,]\d{4,5}E\+(1[1
 export const isErrorValue = (text: string): boolean =>
   /^#(#{2,}|N\/?[ABDV]|N\.A\.|I\/T|Н\/Д|[¡¿]?[\p{Lu}/0_]{3,14}[!?])$/u.test(text.trim());
 
+/** A sum of money with its cents, whatever stands round it. */
+export const isAmount = (text: string): boolean =>
+  /^[\s(+-]*(\p{Sc}|[A-Z]{3} )?[\s-]*([1-9]\d{0,2}([.,' ]?\d{3}){0,5}|0)[.,]\d\d[)-]? ?(\p{Sc}|[A-Z]{3}|[CD]R|[SH])?\s*$/u.test(
+    text,
+  );
+
 /** How exports and people say that there is no value. */
 export const isPlaceholder = (text: string): boolean =>
   /^(-+|—|\?|\.|n\/?a|nan|null|none|\\N|tbd|-?inf(inity)?|00[./]00[./]0000|0000-00-00)$/i.test(text.trim());

@@ -30,7 +30,7 @@ const compiled = new Map<string, RegExp>();
 
 export function looksLike({ type, pattern, unit }: Form, text: string): boolean {
   // Most text fails here, which saves compiling the patterns.
-  if (type !== 'BOOLEAN' && !/\d/.test(text) && !(unit && text.includes(unit))) return false;
+  if (type !== 'BOOLEAN' && !/\d|- {2}/.test(text) && !(unit && text.includes(unit))) return false;
   if (!compiled.has(pattern)) compiled.set(pattern, new RegExp(`^(?:${pattern})$`, 'i'));
   return compiled.get(pattern)?.test(text) ?? false;
 }

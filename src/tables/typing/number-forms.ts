@@ -2,10 +2,14 @@ import { sqlString } from '../../model/tokens/sql-renderer';
 import { castTo, type Form, PAD, trimmed } from './form';
 
 const WHOLE = '(0|[1-9]\\d*)';
-const MINUS = '[-−]';
+/** Japanese accounts mark a loss with a triangle. */
+const MINUS = '[-−▲△]';
 
 /** One unit to a column: dropping the signs from a column of both $ and € would lose something. */
-const UNITS = '% $ € £ ¥ ￥ ₹ ₩ ₽ ₺ R$ US$ A$ C$ CHF EUR USD GBP kr zł Kč 円'.split(' ');
+const UNITS =
+  '% $ € £ ¥ ￥ ₹ ₩ ₽ ₺ R$ US$ A$ C$ CHF SFr. Fr. EUR USD GBP AUD CAD JPY SEK NOK DKK PLN CZK INR ZAR kr. kr zł Kč Ft 円'.split(
+    ' ',
+  );
 
 /** Where these are written, the decimal mark is a point. */
 export const POINT_CURRENCIES = [...'$£¥￥₹₩円'];
@@ -22,25 +26,28 @@ function digits(mark: '.' | ',', isForced: boolean, hasUnit: boolean): string {
   // 12E3 is more often a code than 12,000.
   const mantissa = isForced ? `\\d+(${point}\\d+)?e[+-]?` : `\\d(${point}\\d+e[+-]?|e[+-])`;
   const scientific = hasUnit ? '' : `|${mantissa}\\d{1,3}`;
-  return `(${wholePart(mark, isForced)}(${point}\\d+)?|${point}\\d+${scientific})`;
+  // 12.- is twelve francs and no cents.
+  return `(${wholePart(mark, isForced)}(${point}(\\d+|--?))?|${point}\\d+${scientific})`;
 }
 
 export function plainDigits(text: string, mark: '.' | ','): string {
-  const withoutUnit = `regexp_replace(${text}, '[A-Za-z]{2,}', '')`;
+  const withoutUnit = `regexp_replace(${text}, '[A-Za-z]{2,}\\.?|[.,]--?', '', 'g')`;
   const unsigned = `regexp_replace(${withoutUnit}, ${sqlString(`([eE][+-]?)|[^\\d${mark}]`)}, '\\1', 'g')`;
-  const isNegative = `regexp_matches(${text}, ${sqlString(`(^|[^eE])[-−(]`)})`;
+  const isNegative = `regexp_matches(${withoutUnit}, ${sqlString(`(^|[^eE])[-−▲△(]`)})`;
   return `(CASE WHEN ${isNegative} THEN '-' ELSE '' END || nullif(replace(${unsigned}, ',', '.'), ''))`;
 }
 
 function dressed(mark: '.' | ',', sign: string | undefined, isForced: boolean): Form {
-  const unit = sign?.replace('$', '\\$');
+  const unit = sign?.replace(/[$.]/, '\\$&');
   const number = digits(mark, isForced, unit !== undefined);
   let body = number;
   if (unit === '%') body = `(${number}${PAD}%|0)`;
   else if (unit) body = `(${unit}${PAD}${number}|${number}(${PAD}${unit})?)`;
-  const unitFirst = unit && unit !== '%' ? `|${unit}${PAD}(${MINUS}${number}|\\(${number}\\))` : '';
-  // Excel's Accounting format shows zero as a dash.
-  const zero = unit && unit !== '%' ? `|${unit}${PAD}-|-${PAD}${unit}` : '';
+  const negative = (of: string) => `${MINUS} ?${of}|${of}${MINUS}|\\(${PAD}${of}${PAD}\\)`;
+  const unitFirst = unit && unit !== '%' ? `|${unit}${PAD}(${negative(number)})` : '';
+  const unitLast = unit ? `|(${negative(number)})${PAD}${unit}` : '';
+  // Excel's Accounting format shows zero as a dash, and with no sign it pads that with spaces.
+  const zero = unit === '%' ? '' : `|-  ${unit ? `|${unit}${PAD}-|-${PAD}${unit}` : ''}`;
   // +81312345678 is a phone number.
   const plus = isForced
     ? `\\+${body}`
@@ -51,12 +58,12 @@ function dressed(mark: '.' | ',', sign: string | undefined, isForced: boolean): 
     type: 'NUMBER',
     convention: mark,
     unit: sign,
-    pattern: `${PAD}(${MINUS}?${body}|${body}${MINUS}|\\(${body}\\)${unitFirst}${zero}|${plus})${PAD}`,
+    pattern: `${PAD}(${body}|${negative(body)}${unitFirst}${unitLast}${zero}|${plus})${PAD}`,
     evidence: isForced && !unit ? undefined : evidence,
     read(text) {
       const plain = plainDigits(text, mark);
       if (unit === '%') return `(${plain} || 'e-2')`;
-      return zero ? `coalesce(${plain}, CASE WHEN contains(${text}, '-') THEN '0' END)` : plain;
+      return `coalesce(${plain}, CASE WHEN contains(${text}, '-') THEN '0' END)`;
     },
   };
 }

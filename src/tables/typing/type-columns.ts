@@ -1,14 +1,15 @@
 import { Fault } from '../../model/problems';
 import type { ColumnType } from '../../model/step-types/shared-settings';
-import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
+import { sqlName } from '../../model/tokens/sql-renderer';
 import type { Reading, Source, TextHints } from '../sources/source';
 import { decimalType, MOST_EXACT_DECIMALS, type Table } from '../table';
-import { DATE_FORMS, FORCED_DATE_FORMS } from './date-forms';
-import { isCutByExcel, isPlaceholder } from './doubts';
+import { Conventions } from './conventions';
+import { DASHED_SHORT_DATES, DATE_FORMS, FORCED_DATE_FORMS } from './date-forms';
+import { isAmount, isCutByExcel, isErrorValue, isPlaceholder } from './doubts';
+import { Finder } from './finder';
 import { type Fit, type Fitting, firstMisfit, fitColumns } from './fit';
 import { castTo, type Form, looksLike } from './form';
-import { sqlAsMeant } from './look-alikes';
-import { booleanForm, NATIVE_NUMBER_FORMS, numberForms, POINT_CURRENCIES } from './number-forms';
+import { booleanForm, NATIVE_NUMBER_FORMS, numberForms } from './number-forms';
 
 const FOUND_NUMBER_FORMS = [booleanForm(false), ...numberForms(false)];
 
@@ -20,7 +21,10 @@ function candidatesFor(hints: TextHints, forced: ColumnType | undefined, { setti
   if (forced === 'text') return [];
   if (forced === 'boolean') return [booleanForm(true)];
   if (forced === 'date' || forced === 'datetime' || forced === 'time')
-    return allowed(FORCED_DATE_FORMS[forced], settings.date_order);
+    return allowed(
+      [...FORCED_DATE_FORMS[forced], ...(forced === 'date' && settings.date_order ? DASHED_SHORT_DATES : [])],
+      settings.date_order,
+    );
   if (forced) return numbers(numberForms(true));
   return [
     ...(hints.isNative ? [booleanForm(false)] : []),
@@ -35,57 +39,46 @@ const significant = (number: string): string => `trim(regexp_replace(${number}, 
 
 /** Decides the types of one source's text columns. This is the one rule that every source shares. */
 class Typing {
+  private readonly finder: Finder;
+  private readonly conventions: Conventions;
+
   constructor(
     private readonly source: Source,
     private readonly reading: Reading,
-    private readonly fittings: Fitting[],
-  ) {}
+    fittings: Fitting[],
+  ) {
+    this.finder = new Finder(source, reading.tables);
+    this.conventions = new Conventions(source, reading, fittings, this.finder);
+  }
 
   /** SQL for the column in its type; undefined if it stays text. */
   async convert(fitting: Fitting, forced: ColumnType | undefined): Promise<string | undefined> {
     if (!forced) await this.warnOfCutNumbers(fitting);
-    const fit = await this.choose(fitting);
+    const fit = await this.conventions.choose(fitting);
     if (!fit) {
       if (forced && forced !== 'text' && fitting.seen.length === 0) return `NULL::${EMPTY_TYPES[forced]}`;
       await this.explainText(fitting, forced);
       return undefined;
     }
-    if (fit.form.convention === ',') await this.refuseMixedMarks(fitting);
     const value = fit.form.read(fitting.text);
     if (fit.form.type === 'NUMBER') return this.convertNumber(fitting, fit, value, forced);
     if (forced === 'decimal') return `${value}::${WHOLE_DECIMAL}`;
     return forced === 'double' ? `${value}::DOUBLE` : value;
   }
 
-  private async firstWhere(column: string, condition: string): Promise<{ place: string; text: string } | undefined> {
-    const { table } = this.source;
-    const row = await this.reading.tables.firstRow(table, condition);
-    if (row === undefined) return undefined;
-    const [text] = await this.reading.tables.row(`SELECT ${sqlName(column)} FROM ${table.sql} LIMIT 1 OFFSET ${row}`);
-    const place = await this.source.locate(
-      row,
-      table.columns.findIndex(({ name }) => name === column),
-    );
-    return { place, text: String(text).slice(0, 80) };
-  }
-
-  private placeOf({ column }: Fitting, seen: string) {
-    return this.firstWhere(column, `${sqlAsMeant(sqlName(column))} = ${sqlString(seen)}`);
-  }
-
   /** Whether these few values are all that keep a column from a type. A code with a leading zero is text by design. */
-  private isSurprise({ column, seen }: Fitting, misfits: string[]): boolean {
-    const { table, hints } = this.source;
-    const isReported = hints[table.columns.findIndex(({ name }) => name === column)]?.hasErrorCells;
-    if (isReported || this.reading.settings.header === 'no' || /^0\d+$/.test(misfits[0] ?? '')) return false;
+  private isSurprise({ seen }: Fitting, misfits: string[]): boolean {
+    if (this.reading.settings.header === 'no' || /^0\d+$/.test(misfits[0] ?? '')) return false;
     const others = seen.length - misfits.length;
-    return others >= Math.max(2, seen.length / 2) || (others > 0 && misfits.every(isPlaceholder));
+    return (
+      others >= Math.max(2, seen.length / 2) || (others > 0 && misfits.every(isPlaceholder)) || seen.every(isAmount)
+    );
   }
 
   private async warnOfCutNumbers(fitting: Fitting): Promise<void> {
     const cut = fitting.seen.find(isCutByExcel);
     if (!cut) return;
-    const found = await this.placeOf(fitting, cut);
+    const found = await this.finder.placeOf(fitting.column, cut);
     this.reading.log(
       'warning',
       `in column "${fitting.column}", "${cut}" (${found?.place}) looks like a long number whose last digits Excel cut off. If it is an id, use the file as it was before Excel saved it.`,
@@ -94,17 +87,32 @@ class Typing {
 
   private async explainText(fitting: Fitting, forced: ColumnType | undefined): Promise<void> {
     const { column } = fitting;
-    const misfit = firstMisfit(fitting);
+    const { table, hints } = this.source;
+    if (!forced && hints[table.columns.findIndex(({ name }) => name === column)]?.hasErrorCells) return;
     if (!forced && (await this.explainDates(fitting))) return;
-    if (!misfit || !(forced || this.isSurprise(fitting, misfit.all))) return;
-    const found = await this.placeOf(fitting, misfit.text);
+    const misfit = firstMisfit(fitting);
+    const error = forced ? undefined : fitting.seen.find(isErrorValue);
+    if (!misfit || !(forced || error || this.isSurprise(fitting, misfit.all))) return;
+    const text = error ?? misfit.text;
+    const found = await this.finder.placeOf(column, text);
     const holds = `${found?.place} holds "${found?.text}"`;
+    const ifEmpty =
+      isPlaceholder(text) || isErrorValue(text) ? ` If that means no value, set empty_values: ${text.trim()}` : '';
     if (forced)
       throw new Fault(
-        `column "${column}" is to be ${forced}, but ${holds}. Mend that value, or read the column as text.`,
+        `column "${column}" is to be ${forced}, but ${holds}. Mend that value, or read the column as text.${ifEmpty}`,
         { setting: 'types' },
       );
-    this.reading.log('info', `column "${column}" is read as text, because ${holds}.`);
+    const isFirst = text === fitting.seen[0] && misfit.all.length === 1 && /^[\p{L} ]+$/u.test(text) && !ifEmpty;
+    const ifHeader = isFirst ? ' If that row is part of the header, name its rows, as in header: 1-2.' : '';
+    const isAmounts = fitting.seen.every(isAmount);
+    const ifAmounts = isAmounts
+      ? ' The amounts of one column must share a decimal mark and a currency, and have no other words.'
+      : '';
+    this.reading.log(
+      error || isAmounts ? 'warning' : 'info',
+      `column "${column}" is read as text, because ${holds}.${ifEmpty}${ifHeader}${ifAmounts}`,
+    );
   }
 
   /** Warns of a column that looks like nothing but dates, and still is text. */
@@ -114,7 +122,7 @@ class Typing {
     if (!candidates.some(({ type }) => type === 'DATE') || !seen.every(isDate)) return false;
     const misfit = firstMisfit(fitting);
     if (!misfit) return false;
-    const found = await this.placeOf(fitting, misfit.text);
+    const found = await this.finder.placeOf(fitting.column, misfit.text);
     const order = this.reading.settings.date_order;
     const reason = order ? `is no date under date_order: ${order}` : 'is no date, or not written as the others are';
     this.reading.log(
@@ -124,49 +132,6 @@ class Typing {
     return true;
   }
 
-  /** Where two conventions fit and disagree, only the file itself may settle it; else the user must. */
-  private async choose({ column, text, fits }: Fitting): Promise<Fit | undefined> {
-    const [first, second] = fits;
-    if (!first || !second) return first;
-    const isNumber = first.form.type === 'NUMBER';
-    const [one, other] = [first.form.read(text), second.form.read(text)];
-    if (isNumber) {
-      const shown = new Set(
-        this.fittings.flatMap((each) =>
-          each.fits.length === 1 && each.fits[0]?.scale ? [each.fits[0].form.convention] : [],
-        ),
-      );
-      const settled = shown.size === 1 ? fits.find(({ form }) => shown.has(form.convention)) : undefined;
-      if (settled) return settled;
-      const { unit } = first.form;
-      const isPlain = first.scale > 0 && !this.source.usesSemicolons && unit === undefined;
-      if (isPlain || POINT_CURRENCIES.includes(unit ?? '')) return first;
-    }
-    const doubt = await this.firstWhere(column, `${one} <> ${other}`);
-    if (!doubt) return first;
-    const example = `"${doubt.text}" (${doubt.place})`;
-    throw isNumber
-      ? new Fault(
-          `in column "${column}", the mark in ${example} could be a decimal mark or part thousands. Set decimal: point or decimal: comma.`,
-        )
-      : new Fault(
-          `the dates in column "${column}", such as ${example}, could be day-first or month-first. Set date_order: dmy or date_order: mdy.`,
-        );
-  }
-
-  /** That one file shows a decimal comma says nothing of 1.234 in another that has a different delimiter. */
-  private async refuseMixedMarks({ column, text }: Fitting): Promise<void> {
-    const runs = this.source.rowsWithoutSemicolons ?? [];
-    if (runs.length === 0 || this.reading.settings.decimal) return;
-    const inRun = runs.map(([start, end]) => `row_number() OVER () BETWEEN ${start + 1} AND ${end}`).join(' OR ');
-    const doubt = await this.firstWhere(column, `contains(${text}, '.') AND NOT contains(${text}, ',') AND (${inRun})`);
-    if (!doubt) return;
-    throw new Fault(
-      `in column "${column}", "${doubt.text}" (${doubt.place}) may have a decimal point, while other files have a decimal comma. ` +
-        'Read the two kinds in separate steps, or set decimal: comma if the point parts thousands.',
-    );
-  }
-
   private async convertNumber(
     { column }: Fitting,
     { scale, wholeDigits }: Fit,
@@ -174,7 +139,7 @@ class Typing {
     forced: ColumnType | undefined,
   ) {
     const refuse = async (condition: string, reason: string) => {
-      const found = await this.firstWhere(column, condition);
+      const found = await this.finder.firstWhere(column, condition);
       if (found)
         throw new Fault(
           `column "${column}" is to be ${forced}, but ${found.place} holds "${found.text}", which ${reason}.`,
@@ -197,13 +162,13 @@ class Typing {
     if (scale === 0 || forced === 'integer') {
       const fitsInteger =
         wholeDigits <= 18 ||
-        (wholeDigits === 19 && !(await this.firstWhere(column, `${digits} IS NOT NULL AND ${integer} IS NULL`)));
+        (wholeDigits === 19 && !(await this.finder.firstWhere(column, `${digits} IS NOT NULL AND ${integer} IS NULL`)));
       if (fitsInteger) return forced === 'decimal' ? `${integer}::${WHOLE_DECIMAL}` : integer;
       // Twenty digits are an id, unless they were written as 1e20.
-      if (!forced && !(await this.firstWhere(column, `contains(lower(${digits}), 'e')`))) return undefined;
+      if (!forced && !(await this.finder.firstWhere(column, `contains(lower(${digits}), 'e')`))) return undefined;
     }
     const isComputed = !forced && (scale > MOST_EXACT_DECIMALS || wholeDigits > 19);
-    if ((isComputed || !fitsDecimal) && !(await this.firstWhere(column, isRounded))) return double;
+    if ((isComputed || !fitsDecimal) && !(await this.finder.firstWhere(column, isRounded))) return double;
     return fitsDecimal ? decimal : undefined;
   }
 }
