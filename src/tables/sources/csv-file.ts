@@ -1,6 +1,6 @@
 import type { LocalFile } from '../../files/find';
 import { readText } from '../../files/read';
-import { Fault } from '../../model/problems';
+import { count, Fault } from '../../model/problems';
 import { CsvParser, type CsvRecord, findDelimiter, isBlank } from './csv-records';
 import { HEADER_SEARCH_ROWS } from './header';
 
@@ -22,6 +22,8 @@ export interface Csv {
 }
 
 const HEAD_BYTES = 1 << 16;
+/** Above the rows of a sheet, all of which Excel may save. */
+const MOST_BLANK_ROWS = 2_000_000;
 
 export async function openCsv(file: LocalFile, { delimiter, usualDelimiter, encoding }: CsvOptions): Promise<Csv> {
   let head = '';
@@ -70,6 +72,11 @@ export async function topRecords(csv: Csv, through: number): Promise<CsvRecord[]
         .slice(0, HEADER_SEARCH_ROWS - top.length),
     );
     if (top.length === HEADER_SEARCH_ROWS) break;
+    const blanks = (records.at(-1)?.number ?? 0) - (top.at(-1)?.number ?? through);
+    if (blanks > MOST_BLANK_ROWS)
+      throw new Fault(
+        `${csv.file.label} has over ${count(MOST_BLANK_ROWS, 'blank row')} together near its top. Remove them.`,
+      );
   }
   return top;
 }

@@ -94,6 +94,19 @@ export function delimiterInside(lines: string[]): string | undefined {
   });
 }
 
+/** Whether all its commas are inside numbers, one on each line. The last line may be cut short. */
+function isListOfNumbers(head: string): boolean {
+  const lines = head
+    .split(/[\r\n]/)
+    .slice(1, -1)
+    .map((line) => line.trim())
+    .filter(Boolean);
+  const isNumber = (line: string) => /^-?[\d.]+(,\d+)?$/.test(line);
+  const lastTitle = lines.findLastIndex((line) => !isNumber(line));
+  const titles = [head.split(/[\r\n]/, 1), lines.slice(0, lastTitle + 1)].flat();
+  return lastTitle < lines.length - 1 && !titles.some((line) => line.includes(','));
+}
+
 /** The delimiter that cuts the most rows into one same number of columns. */
 export function findDelimiter(head: string, usual: string): string {
   const scores = DELIMITERS.map((delimiter) => {
@@ -111,5 +124,5 @@ export function findDelimiter(head: string, usual: string): string {
   const rank = ({ delimiter }: { delimiter: string }) => (delimiter === '|' ? 0 : Number(delimiter !== ',') + 1);
   const [best] = scores.sort((a, b) => b.rows - a.rows || rank(b) - rank(a) || b.width - a.width);
   if (best && best.rows > 0) return best.delimiter;
-  return /^[^,]*[\r\n](\s*-?[\d.]+(,\d+)?\s*[\r\n])+[^\r\n]*$/.test(head) ? ';' : usual;
+  return isListOfNumbers(head) ? ';' : usual;
 }

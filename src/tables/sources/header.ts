@@ -26,6 +26,7 @@ const couldBeHeader = (row: TopRow): boolean =>
 
 /** No column is called `5.00`, and the first is not called by a date. */
 const isValue = (text: string, column: number): boolean =>
+  text.length < 60 &&
   !isWords(text) &&
   (/^\D*[\d,.' ]*\d[.,]\d\d\D*$/.test(text)
     ? !/\d\.\d\d?\.\d/.test(text)

@@ -20,7 +20,7 @@ export const NOTE =
   /^(```$|\cZ$|[-=_]{3,}$|©|copyright (\(c\)|©)|(sources?|notes?|quelle|出典)\s*[:：]|(report )?(exported|generated|printed|downloaded)(:| (at|by|from|on)\b)|end of (report|file)$|\(\d+ rows?( affected)?\)$|\d+ rows? selected|.*\b(accrual|cash) basis\b)/i;
 
 /** A line across a printed list. */
-export const RULE = '^[\\s|+]*[-=_]{8,}[-=_|+\\s]*$';
+export const RULE = '^[\\s|+]*[-=_]{8}[-=_|+\\s]*$';
 
 export const isRule = (values: string[]): boolean => new RegExp(RULE).test(values.join(''));
 

@@ -35,6 +35,7 @@ export const isErrorValue = (text: string): boolean =>
 
 /** A sum of money with its cents, whatever stands round it. */
 export const isAmount = (text: string): boolean =>
+  text.length < 60 &&
   /^[\s(+-]*(\p{Sc}|[A-Z]{3} )?[\s-]*([1-9]\d{0,2}([.,' ]?\d{3}){0,5}|0)[.,]\d\d[)-]? ?(\p{Sc}|[A-Z]{3}|[CD]R|[SH])?\s*$/u.test(
     text,
   );

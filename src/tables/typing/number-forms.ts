@@ -81,6 +81,7 @@ export const numberForms = (isForced: boolean): Form[] => [
 /** For a source whose numbers are numbers already, such as JSON. */
 export const NATIVE_NUMBER_FORMS: Form[] = [
   INTEGER,
+  { ...PLAIN, convention: undefined },
   { type: 'NUMBER', pattern: `-?${WHOLE}(\\.\\d+)?(e[+-]?\\d+)?`, read: (text) => text },
 ];
 
