@@ -1,6 +1,7 @@
 import { readdirSync, renameSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Desk, deskWith } from '../support/desk';
+import { logsOf } from '../support/steps';
 import { needLibreOffice, shownByLibreOffice } from '../workbooks/support/libre-office';
 import { all, Parts, withParts } from '../workbooks/support/parts';
 import { structuralFaults } from '../workbooks/support/structure';
@@ -55,6 +56,11 @@ test('the report has the sums of the branch files, and its chart grows and shrin
   expect(structuralFaults(new Parts(desk.bytes(LEEDS)))).toEqual([]);
   const { problems, run } = await desk.succeed('--at', '2044-02-29');
   expect([problems, run.log.filter(({ level }) => level !== 'info')]).toEqual([[], []]);
+  expect(logsOf({ run }).stacked).toEqual([
+    expect.stringMatching(/the header is row 4.* Likewise in 29 more files/),
+    expect.stringMatching(/"Total" row is left out.* Likewise in 29 more files/),
+    expect.stringContaining('no column "Comment"'),
+  ]);
   expect((await desk.cells('Report')).slice(22)).toEqual(await expectedReport(desk));
   expectChartDownTo(desk, 52);
 

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import ExcelJS from 'exceljs';
 import { expect } from 'vitest';
 import { sharedData, testWithSharedData } from '../support/shared-data';
 import { readAll } from './read';
@@ -33,4 +34,25 @@ testWithSharedData("every sample JSON gives the values of csvkit's conversion", 
   expect(json).toEqual(csv);
   expect(lines.rows).toHaveLength(2);
   expect(lines).toEqual(linesAsCsv);
+});
+
+testWithSharedData('every table of the Chinook store gives the values that ExcelJS parses from it', async () => {
+  const names = readdirSync(sharedData('chinook')).filter((name) => name.endsWith('.csv'));
+  const results = await readAll(names.map((name) => ({ from: sharedData('chinook', name) })));
+  for (const [at, name] of names.entries()) {
+    const sheet = await new ExcelJS.Workbook().csv.readFile(sharedData('chinook', name), { map: (text) => text });
+    const [header, ...body] = sheet
+      .getSheetValues()
+      .slice(1)
+      .map((row) => row.slice(1));
+    const rows = body.map((row) => header.map((_, column) => row[column] || null));
+    expect.soft(results[at], name).toMatchObject({ names: header, rows });
+    expect
+      .soft(
+        results[at].log.filter((line) => line.startsWith('warning')),
+        name,
+      )
+      .toEqual([]);
+  }
+  expect(results.flatMap(({ rows }) => rows)).toHaveLength(15_607);
 });

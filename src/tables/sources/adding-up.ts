@@ -9,6 +9,8 @@ export interface Suspect {
   kind: 'named' | 'worded' | 'starred' | 'bare' | 'last';
   /** It leaves a cell empty that the rows of data fill. */
   isSparse: boolean;
+  /** An error value in it, such as `#REF!`. */
+  error: string | undefined;
   /** By column of numbers. */
   figures: Figure[];
 }

@@ -61,7 +61,7 @@ function closingTotal(rows: string[][], place: Place, reading: Reading): Closing
   if (!TOTAL.test(label) || (notes > 0 && values.every((text) => isWords(text) && !isErrorValue(text))))
     return undefined;
   const below = notes > 0 ? `, with ${count(notes, 'note')} below it` : '';
-  logLeftOut(place(at), `the closing "${label}" row is left out${below}`, `total${below}`, reading);
+  logLeftOut(place(at), `the closing "${label}" row is left out${below}`, 'total', reading);
   return { rows: notes + 1, total: rows[at] };
 }
 

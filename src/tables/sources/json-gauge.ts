@@ -4,9 +4,10 @@ const MEGA = 2 ** 20;
 const DEEPEST = 100;
 const LONGEST_TEXT = 16 * MEGA;
 const LONGEST_LINE = 64 * MEGA;
-const LARGEST_DOCUMENT = 1024 * MEGA;
+const LARGEST_DOCUMENT = 256 * MEGA;
+const LONG_ARRAY = 4 * MEGA;
 
-const [LINE_FEED, QUOTE, BACKSLASH] = [0x0a, 0x22, 0x5c];
+const [LINE_FEED, QUOTE, BRACKET, BACKSLASH] = [0x0a, 0x22, 0x5b, 0x5c];
 /** A square bracket differs from its brace in one bit. */
 const [AS_BRACE, OPENING, CLOSING] = [0x20, 0x7b, 0x7d];
 
@@ -20,11 +21,21 @@ export class JsonGauge {
   /** Where the open string starts, or -1. */
   private textStart = -1;
   private isEscaped = false;
+  /** Whether all so far lies in one array. Undefined before the first bracket. */
+  private isOneArray: boolean | undefined;
 
   constructor(
     private readonly label: string,
     private readonly isLines: boolean,
   ) {}
+
+  get isLongArray(): boolean {
+    return this.isOneArray === true && this.size > LONG_ARRAY;
+  }
+
+  get fitsInMemory(): boolean {
+    return this.size <= LARGEST_DOCUMENT;
+  }
 
   pass(bytes: Uint8Array): void {
     const { size } = this;
@@ -46,14 +57,24 @@ export class JsonGauge {
         }
       } else if (byte === QUOTE) textStart = size + at;
       else if ((byte | AS_BRACE) === CLOSING) depth--;
-      else if ((byte | AS_BRACE) === OPENING && ++depth > DEEPEST)
-        throw this.fault(`is nested over ${DEEPEST} levels deep. Export it flatter.`);
+      else if ((byte | AS_BRACE) === OPENING) {
+        if (depth === 0) this.isOneArray = this.isOneArray === undefined && byte === BRACKET;
+        if (++depth > DEEPEST) throw this.fault(`is nested over ${DEEPEST} levels deep. Export it flatter.`);
+      }
     }
     Object.assign(this, { depth, textStart, isEscaped: at > bytes.length, size: size + bytes.length });
     if (textStart >= 0) this.measureText(this.size - textStart);
     this.measureLine(this.size);
-    if (!this.isLines && this.size > LARGEST_DOCUMENT)
-      throw new Fault(`${this.label} is over 1 GB. Save it as JSON Lines, which has no such limit.`);
+    if (!this.isLines && !this.isOneArray && !this.fitsInMemory)
+      throw new Fault(
+        `${this.label} is over ${LARGEST_DOCUMENT / MEGA} MB. Save it as one array or as JSON Lines, which have no such limit.`,
+      );
+  }
+
+  /** DuckDB would take a long array that ends after a comma for complete. */
+  end(): void {
+    if (this.isLongArray && !this.isLines && this.depth !== 0)
+      throw new Fault(`${this.label} is cut short: its array is never closed. Export it again.`);
   }
 
   private measureText(length: number): void {

@@ -3,6 +3,7 @@ import type { LocalFile } from '../../files/find';
 import { readText } from '../../files/read';
 import { Fault, unknown } from '../../model/problems';
 import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
+import { QueryFault } from '../query-fault';
 import type { Table } from '../table';
 import { sqlPath, type Tables } from '../tables';
 import { columnNames, emptySource, plainName } from './header';
@@ -30,11 +31,12 @@ function pick(object: string, structure: Record<string, unknown>): string {
 const member = (object: string, key: string): string =>
   key === '' ? `(${object} -> '/')` : `${pick(object, { [key]: 'JSON' })}.${sqlName(key)}`;
 
-/** Each element of an array, or else the value itself, as a row. */
+/** Each element of an array, or else the value itself, as a row. Without OFFSET, DuckDB parses the array anew for each chunk of rows. */
 const elements = (from: string, value: string): string => `
-  SELECT unnest(CASE WHEN starts_with(ltrim(value, E' \\t\\r\\n'), '[')
-    THEN ${pick(`'{"all":' || value || '}'`, { all: ['JSON'] })}."all" ELSE [value] END) AS record
-  FROM (SELECT ${value} AS value FROM ${from}) WHERE value IS NOT NULL`;
+  SELECT unnest(list) AS record FROM (
+    SELECT CASE WHEN starts_with(ltrim(value, E' \\t\\r\\n'), '[')
+      THEN ${pick(`'{"all":' || value || '}'`, { all: ['JSON'] })}."all" ELSE [value] END AS list
+    FROM (SELECT ${value} AS value FROM ${from}) WHERE value IS NOT NULL OFFSET 0)`;
 
 /** The keys in the order in which they first come, and how many members all records have. */
 async function keysOf(tables: Tables, records: Table, label: string): Promise<{ keys: string[]; members: number }> {
@@ -67,6 +69,19 @@ async function* withLineFeeds(texts: AsyncIterable<string>, gauge: JsonGauge): A
     gauge.pass(bytes);
     yield bytes;
   }
+  gauge.end();
+}
+
+/** A document is parsed whole, in some fifteen times its size. One long array need not be, unless its fault has to be placed. */
+async function streamArray(path: string, gauge: JsonGauge, tables: Tables): Promise<Table | undefined> {
+  try {
+    return await tables.create(
+      `SELECT nullif(json::VARCHAR, 'null')::JSON AS record FROM read_json_objects(${sqlPath(path)}, format = 'array')`,
+    );
+  } catch (error) {
+    if (error instanceof QueryFault && gauge.fitsInMemory) return undefined;
+    throw error;
+  }
 }
 
 async function parse(file: LocalFile, { isLines, encoding }: JsonOptions, tables: Tables): Promise<Table> {
@@ -78,7 +93,8 @@ async function parse(file: LocalFile, { isLines, encoding }: JsonOptions, tables
     ? `format = 'newline_delimited', maximum_object_size = ${Math.max(USUAL_BUFFER, gauge.longestLine + 1)}`
     : `format = 'unstructured', maximum_object_size = ${gauge.size + 1}`;
   try {
-    return await tables.create(elements(`read_json_objects(${sqlPath(path)}, ${options})`, 'json'));
+    const streamed = !isLines && gauge.isLongArray ? await streamArray(path, gauge, tables) : undefined;
+    return streamed ?? (await tables.create(elements(`read_json_objects(${sqlPath(path)}, ${options})`, 'json')));
   } catch (error) {
     throw await explainedJson(error, path, file.label, isLines);
   } finally {

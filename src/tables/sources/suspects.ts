@@ -1,6 +1,7 @@
 import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
 import { type Column, scalarType, type Table } from '../table';
 import type { Tables } from '../tables';
+import { isErrorValue } from '../typing/doubts';
 import { sqlMatches } from '../typing/form';
 import { plainDigits } from '../typing/number-forms';
 import type { Suspect } from './adding-up';
@@ -13,8 +14,9 @@ const MOST_SUSPECTS = 100_000;
 const LABEL_COLUMNS = 12;
 const FIGURE_COLUMNS = 8;
 
-const FIGURE = `[^\\pL\\d]*(\\pL{1,3}[$. ] ?[-(]?)?\\d[\\d.,'’ \u00a0\u202f]*(e-?\\d{1,2})?[^\\pL\\d]*( \\pL{1,3})?\\s*`;
-const FIGURE_IN_SCRIPT = new RegExp(`^(${FIGURE.replaceAll('\\pL', '\\p{L}')})$`, 'iu');
+/** Without Unicode classes, which DuckDB takes milliseconds to compile. */
+const FIGURE = `[ \u00a0$€£¥￥₹(+−▲△-]*([a-z]{1,3}[$. ] ?[-(]?)?\\d[\\d.,'’ \u00a0\u202f]*(e-?\\d{1,2})?[ \u00a0$€£%円)–-]*( [a-zčł]{1,3})?\\s*`;
+const FIGURE_IN_SCRIPT = new RegExp(`^(${FIGURE})$`, 'i');
 const LABEL_IN_SCRIPT = new RegExp(MAY_BE_TOTAL, 'iu');
 
 const isFigure = (text: string): boolean => text.length < 40 && FIGURE_IN_SCRIPT.test(text);
@@ -103,6 +105,7 @@ export async function findSuspects(tables: Tables, table: Table, closing: string
       row: Number(position),
       label: (texts[labelAt] ?? texts.find(Boolean) ?? '').slice(0, 80),
       kind: index === cells.length ? 'named' : kindOf(texts, texts[labelAt]),
+      error: texts.find(isErrorValue),
       isSparse: usual.some((at) => !texts[at]),
       figures: measured.map(({ at }) => {
         const [point = 0, comma = 0, ...above] = numbers.splice(0, 5).map(Number);

@@ -90,6 +90,9 @@ export async function withoutTotals(
     `${await describe(totals, source)} ${verdict} of the rows above. ${wayOut}`,
     'subtotals',
   );
+  const faulty = totals.filter(({ error }) => error);
+  if (faulty.length > 0)
+    log('warning', `${await describe(faulty, source)} is left out, and holds ${faulty[0]?.error}.`);
   return withoutRows(
     source,
     totals.map(({ row }) => row),
