@@ -92,6 +92,7 @@ test('a closing Total row is left out and logged, unless it is to be kept', () =
 test('short rows are filled with a warning, and empty values past the last column are passed over', () =>
   expectReads([
     ['a,b\nx,y\nz\n', { rows: rows('x|y', 'z|∅'), log: logged(/^warning: .*1 row with fewer values.*from row 3/) }],
+    ['a,b\n"x\ry",1\nz\n', { rows: rows('x\ry|1', 'z|∅') }],
     ['a,b\nx,y,,\nz,w\n', { ...XY, log: [] }],
     ['a,b\n5" nail,"say ""hi"""\n', { rows: rows('5" nail|say "hi"') }],
   ]));

@@ -52,6 +52,7 @@ test('broken JSON is refused with its place', () =>
     [lines('{"a":1}\n{"a":\n{"a":3}\n'), { error: /record 2 of .* is not valid JSON/ }],
     [lines('[\n{"a":1}\n]'), { error: /format: json/ }],
     [json('[{"a":1},{"a":1,"a":2}]'), { error: /record 2 of .* has the key "a" twice/ }],
+    [json('[{"a\\u0000":1}]'), { error: /record 1 of .* has a key with/ }],
     [json('[{"a":1},5]'), { error: /record 2 of .* is not an object/ }],
     [json('{"items":[]}', 'path: item'), { error: /unknown key "item". Did you mean "items"/ }],
     [json(''), { error: /is empty/ }],

@@ -56,3 +56,26 @@ testWithSharedData('every table of the Chinook store gives the values that Excel
   }
   expect(results.flatMap(({ rows }) => rows)).toHaveLength(15_607);
 });
+
+testWithSharedData('the sample workbooks on which other programs differ are empty, or invent no date', async () => {
+  const all = readdirSync(sharedData('xlsx'));
+  const names = all.filter((name) => /^(?!.*_pass).*\.xls[xm]$/.test(name) && !all.includes(`${name}.json`));
+  const results = await readAll(names.map((name) => ({ from: sharedData('xlsx', name), details: 'header: no' })));
+  const empty = expect.stringContaining('has no sheet with data');
+  const found = results.map(({ error, rows }, at) => [names[at], error ?? rows.map(([first]) => first)]);
+  expect(Object.fromEntries(found)).toEqual({
+    // The last is a duration of 255 hours, in days.
+    'calamine__date_1904.xlsx': ['2021-01-01', '2021-01-02', '10.6320601851852'],
+    'exceljs__test-issue-1842.xlsx': empty,
+    'oxdata__charts.xlsx': empty,
+    'oxdata__macro2.xlsm': empty,
+    'poi__WithDrawing.xlsx': empty,
+    // Excel's 29 February 1900 never was, so it stays a number.
+    'readxl__dates-leap-year-1900-xlsx.xlsx': [
+      'dttm',
+      ...['1900-01-01', '1900-01-02', '1900-02-28'].map((day) => `${day} 08:00:00`),
+      '60.333333333333336',
+      ...['1900-03-01', '1903-12-31', '1904-01-01'].map((day) => `${day} 08:00:00`),
+    ],
+  });
+});

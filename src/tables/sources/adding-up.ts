@@ -24,8 +24,8 @@ export interface Figure {
   isKey: boolean;
 }
 
-/** How a suspect came out: `summed` from two numbers or more, `repeated` from fewer. */
-export type Proof = 'summed' | 'repeated';
+/** How a suspect came out: `summed` from three numbers or more, `paired` from two, `repeated` from fewer. */
+export type Proof = 'summed' | 'paired' | 'repeated';
 
 /** Totals within totals reach back over this many groups, or to the top. */
 const MOST_GROUPS = 300;
@@ -52,11 +52,12 @@ function proofOf({ kind, isSparse, figures }: Suspect, here: number[][], start: 
     return columns.length > 0 && columns.every(({ matches }) => matches) ? 'repeated' : undefined;
   const matched = stated.filter(({ matches }) => matches);
   const summed = matched.filter(({ terms }) => terms >= (kind === 'last' ? 3 : 2));
+  const sum = summed.some(({ terms }) => terms > 2) ? 'summed' : 'paired';
   const isWhole = matched.length === stated.length;
   const isMarked = kind === 'named' || kind === 'starred';
-  if (summed.some((column) => column.isTelling) && (isSparse || isWhole || isMarked)) return 'summed';
+  if (summed.some((column) => column.isTelling) && (isSparse || isWhole || isMarked)) return sum;
   if (kind === 'last') return undefined;
-  if (summed.length > 0 && (isWhole || isMarked)) return 'summed';
+  if (summed.length > 0 && (isWhole || isMarked)) return sum;
   return matched.length > 0 && (isWhole || isSparse || isMarked) ? 'repeated' : undefined;
 }
 

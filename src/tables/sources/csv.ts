@@ -33,16 +33,20 @@ function load(
   skip: number,
   names: string[],
   keepsBlankRows: boolean,
-  longestRow = LONGEST_ROW,
+  isMended = false,
 ): Promise<Table> {
   const columns = names.map((_, index) => `c${index}`);
   const anyFilled = `coalesce(${columns.map((column) => `nullif(ltrim(${column}, ' \t\u00a0'), '')`)}) IS NOT NULL`;
   // Most rows are settled by their first byte, which is far quicker than trimming.
   const isFilled = `CASE WHEN c0 BETWEEN '!' AND '~' THEN true ELSE ${anyFilled} END`;
+  // DuckDB would take a \r inside the first row's quotes for the line end.
+  const lineOptions = isMended
+    ? `new_line = '\\n', max_line_size = ${LONGEST_MENDED_ROW}`
+    : `max_line_size = ${LONGEST_ROW}`;
   return tables.create(`
     SELECT ${names.map((name, index) => `${columns[index]} AS ${sqlName(name)}`)}
     FROM read_csv(${sqlPath(path)}, auto_detect = false, header = false, skip = ${skip}, compression = 'none',
-      delim = ${sqlString(delimiter)}, quote = '"', escape = '"', max_line_size = ${longestRow}, hive_partitioning = false,
+      delim = ${sqlString(delimiter)}, quote = '"', escape = '"', ${lineOptions}, hive_partitioning = false,
       columns = {${columns.map((column) => `${column}: 'VARCHAR'`)}})
     ${keepsBlankRows ? '' : `WHERE ${isFilled}`}`);
 }
@@ -99,7 +103,7 @@ async function loadMended(
 ): Promise<Table> {
   const path = reading.tables.scratchFile();
   await writeFile(path, mended(csv, after, names.length, short, reading));
-  const table = await load(reading.tables, path, ',', 0, names, reading.settings.header === 'no', LONGEST_MENDED_ROW);
+  const table = await load(reading.tables, path, ',', 0, names, reading.settings.header === 'no', true);
   await rm(path);
   return table;
 }

@@ -54,6 +54,8 @@ async function keysOf(tables: Tables, records: Table, label: string): Promise<{ 
       const twice = keys.find((key) => own.size === own.add(key).size);
       if (twice !== undefined)
         throw new Fault(`record ${Number(first) + 1} of ${label} has the key "${twice}" twice. Remove or rename one.`);
+      if (keys.some((key) => key.includes('\0')))
+        throw new Fault(`record ${Number(first) + 1} of ${label} has a key with \\u0000 in it. Rename it.`);
       for (const key of keys) all.add(key);
       members += keys.length * Number(times);
     }

@@ -19,9 +19,10 @@ const looksLikeTotal = ({ kind, isSparse }: Suspect): boolean =>
 /** Whether chance is ruled out. One `Total Energies` amid the rows may well be the sum of the two firms above it. */
 function areEvident(alike: Suspect[], proofs: Map<Suspect, Proof>, lastRow: number): boolean {
   const proven = alike.filter((suspect) => proofs.has(suspect) && hasFigures(suspect));
-  const summed = proven.filter((suspect) => proofs.get(suspect) === 'summed');
-  if (proven.length === 1)
-    return summed.some((each) => looksLikeTotal(each) || (each.row === lastRow && each.kind !== 'last'));
+  const summed = proven.filter((suspect) => proofs.get(suspect) !== 'repeated');
+  const closes = (suspect: Suspect) =>
+    suspect.row === lastRow && suspect.kind !== 'last' && proofs.get(suspect) === 'summed';
+  if (proven.length === 1) return summed.some((suspect) => looksLikeTotal(suspect) || closes(suspect));
   return summed.length > 0 || proven.some((suspect) => suspect.isSparse && looksLikeTotal(suspect));
 }
 
@@ -54,7 +55,9 @@ export async function withoutTotals(
     const isEvident = settings.total_row === 'drop' || areEvident(alike, atFirst, table.rowCount - 1);
     for (const suspect of alike) (isEvident ? evident : likely).add(suspect);
   }
-  const unsettled = [...likely].filter((suspect) => atFirst.get(suspect) === 'summed' || looksLikeTotal(suspect));
+  const unsettled = [...likely].filter(
+    (suspect) => (atFirst.get(suspect) ?? 'repeated') !== 'repeated' || looksLikeTotal(suspect),
+  );
   if (unsettled.length > 0)
     log(
       'warning',
