@@ -6,7 +6,7 @@ const gives = (countAndSum, ...log) => ({ rows: rows(countAndSum), log: logged(.
 const book = async (...cells) => ({ name: 'in.xlsx', content: await xlsx(...cells) });
 
 const CLOSING = /^info: .*closing "\w+( Total)?" row is left out/;
-const SUMS = /^info: .* left out, as (the sum|sums) of the rows above/;
+const SUMS = /^info: .* left out, as the sum of the rows above/;
 const UNSURE = /^warning: .* is left out, as the sum .*total_row: drop if this is right/;
 
 test('a row that looks like a total and adds up is left out, and one that only does one of these is not', async () => {
@@ -49,7 +49,7 @@ test('a row that looks like a total and adds up is left out, and one that only d
     [sum('k,n\na,10\nb,20\nTotal,30\nAverage,15'), gives('2|30', CLOSING)],
     [sum('n,k\n10,a\n20,b\n30,Total'), gives('2|30', SUMS)],
     [sum('k,n\na,33.33\nb,33.33\nc,33.33\nSubtotal,100.00\nd,1'), gives('4|100.99', SUMS)],
-    [sum(`k,n\n${groups.join('')}`), gives('6000|4502250.00', /"Group 0 Total" \(row 4 .* and 2,999 more rows/)],
+    [sum(`k,n\n${groups.join('')}`), gives('6000|4502250.00', /"Group 0 Total" \(row 4 .*like 2,999 more rows/)],
     [sum('k,n\na,1\nb,2\nc,4\nTotal sales,7'), gives('3|7', UNSURE)],
     [sum('id,n\n1,10\n2,20\n,30'), gives('3|60', /^warning: the row with no label .*read as data/)],
     [sum('k,n\na,1\nb,2\nc,4\n,7'), gives('3|7', UNSURE)],
@@ -59,6 +59,11 @@ test('a row that looks like a total and adds up is left out, and one that only d
 
     [sum('id,k,n\n1,Shell,10\n2,BP,25\n3,Total Energies,40'), gives('3|75')],
     [sum('k,n\nShop,1\nShop,1\nTotal Wine,2\nTotal Wine,9\nShop,5\nTotal Wine,8'), gives('6|26')],
+    [{ content: 'rowid,n\n9,1\n8,2\nSubtotal,3\n1,4', details: 'fill_down: n' }, { rows: rows('9|1', '8|2', '1|4') }],
+    [
+      sum('k,n\nSales,1000\nOther,50\nTotal Income,1050\nProfit,650\nRent,100\nTotal Costs,100'),
+      gives('6|2950', /^warning: "Total Income" .*read as data/),
+    ],
     [sum('rowid,n\n5,1\n6,1\n7,1\n8,3'), gives('4|6')],
     [sum('k,n\nShell,10\nBP,20\nTotal Energies,30\nEni,5'), gives('4|65', /^warning: .*read as data.*total_row: drop/)],
     [sum('k,n\nShell,50\nTotal,50\nEni,5'), gives('3|105', /^warning: "Total" \(row 3 .*read as data/)],

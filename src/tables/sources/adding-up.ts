@@ -39,7 +39,7 @@ function isSum(total: number, sum: number, terms: number, scale: number): boolea
 const minus = (from: number[], taken: number[] = []): number[] => from.map((value, at) => value - (taken[at] ?? 0));
 
 /** Small whole numbers are sums of others by chance. */
-const isTelling = (value: number): boolean => Math.abs(value) >= 100 || !Number.isInteger(value);
+export const isTelling = (value: number): boolean => Math.abs(value) >= 100 || !Number.isInteger(value);
 
 function proofOf({ kind, isSparse, figures }: Suspect, here: number[][], start: number[][]): Proof | undefined {
   const columns = figures.flatMap(({ own, above, isKey }, at) => {

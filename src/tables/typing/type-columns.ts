@@ -5,11 +5,11 @@ import type { Reading, Source, TextHints } from '../sources/source';
 import { decimalType, MOST_EXACT_DECIMALS, type Table } from '../table';
 import { Conventions } from './conventions';
 import { DASHED_SHORT_DATES, DATE_FORMS, FORCED_DATE_FORMS } from './date-forms';
-import { isAmount, isCutByExcel, isErrorValue, isPlaceholder } from './doubts';
 import { Finder } from './finder';
-import { type Fit, type Fitting, firstMisfit, fitColumns } from './fit';
-import { castTo, type Form, looksLike } from './form';
+import { type Fit, type Fitting, fitColumns } from './fit';
+import { castTo, type Form } from './form';
 import { booleanForm, NATIVE_NUMBER_FORMS, numberForms } from './number-forms';
+import { TextReasons } from './text-reasons';
 
 const FOUND_NUMBER_FORMS = [booleanForm(false), ...numberForms(false)];
 
@@ -41,95 +41,33 @@ const significant = (number: string): string => `trim(regexp_replace(${number}, 
 class Typing {
   private readonly finder: Finder;
   private readonly conventions: Conventions;
+  private readonly reasons: TextReasons;
 
   constructor(
     private readonly source: Source,
-    private readonly reading: Reading,
+    reading: Reading,
     fittings: Fitting[],
   ) {
     this.finder = new Finder(source, reading.tables);
     this.conventions = new Conventions(source, reading, fittings, this.finder);
+    this.reasons = new TextReasons(reading, this.finder);
   }
 
   /** SQL for the column in its type; undefined if it stays text. */
   async convert(fitting: Fitting, forced: ColumnType | undefined): Promise<string | undefined> {
-    if (!forced) await this.warnOfCutNumbers(fitting);
+    if (!forced) await this.reasons.warnOfCutNumbers(fitting);
     const fit = await this.conventions.choose(fitting);
     if (!fit) {
       if (forced && forced !== 'text' && fitting.seen.length === 0) return `NULL::${EMPTY_TYPES[forced]}`;
-      await this.explainText(fitting, forced);
+      const { table, hints } = this.source;
+      if (forced) await this.reasons.refuse(fitting, forced);
+      else await this.reasons.explain(fitting, hints[table.columns.findIndex(({ name }) => name === fitting.column)]);
       return undefined;
     }
     const value = fit.form.read(fitting.text);
     if (fit.form.type === 'NUMBER') return this.convertNumber(fitting, fit, value, forced);
     if (forced === 'decimal') return `${value}::${WHOLE_DECIMAL}`;
     return forced === 'double' ? `${value}::DOUBLE` : value;
-  }
-
-  /** Whether these few values are all that keep a column from a type. A code with a leading zero is text by design. */
-  private isSurprise({ seen }: Fitting, misfits: string[]): boolean {
-    if (this.reading.settings.header === 'no' || /^0\d+$/.test(misfits[0] ?? '')) return false;
-    const others = seen.length - misfits.length;
-    return (
-      others >= Math.max(2, seen.length / 2) || (others > 0 && misfits.every(isPlaceholder)) || seen.every(isAmount)
-    );
-  }
-
-  private async warnOfCutNumbers(fitting: Fitting): Promise<void> {
-    const cut = fitting.seen.find(isCutByExcel);
-    if (!cut) return;
-    const found = await this.finder.placeOf(fitting.column, cut);
-    this.reading.log(
-      'warning',
-      `in column "${fitting.column}", "${cut}" (${found?.place}) looks like a long number whose last digits Excel cut off. If it is an id, use the file as it was before Excel saved it.`,
-    );
-  }
-
-  private async explainText(fitting: Fitting, forced: ColumnType | undefined): Promise<void> {
-    const { column } = fitting;
-    const { table, hints } = this.source;
-    if (!forced && hints[table.columns.findIndex(({ name }) => name === column)]?.hasErrorCells) return;
-    if (!forced && (await this.explainDates(fitting))) return;
-    const misfit = firstMisfit(fitting);
-    const error = forced ? undefined : fitting.seen.find(isErrorValue);
-    if (!misfit || !(forced || error || this.isSurprise(fitting, misfit.all))) return;
-    const text = error ?? misfit.text;
-    const found = await this.finder.placeOf(column, text);
-    const holds = `${found?.place} holds "${found?.text}"`;
-    const ifEmpty =
-      isPlaceholder(text) || isErrorValue(text) ? ` If that means no value, set empty_values: ${text.trim()}` : '';
-    if (forced)
-      throw new Fault(
-        `column "${column}" is to be ${forced}, but ${holds}. Mend that value, or read the column as text.${ifEmpty}`,
-        { setting: 'types' },
-      );
-    const isFirst = text === fitting.seen[0] && misfit.all.length === 1 && /^[\p{L} ]+$/u.test(text) && !ifEmpty;
-    const ifHeader = isFirst ? ' If that row is part of the header, name its rows, as in header: 1-2.' : '';
-    const isAmounts = fitting.seen.every(isAmount);
-    const ifAmounts = isAmounts
-      ? ' The amounts of one column must share a decimal mark and a currency, and have no other words.'
-      : '';
-    this.reading.log(
-      error || isAmounts ? 'warning' : 'info',
-      `column "${column}" is read as text, because ${holds}.${ifEmpty}${ifHeader}${ifAmounts}`,
-    );
-  }
-
-  /** Warns of a column that looks like nothing but dates, and still is text. */
-  private async explainDates(fitting: Fitting): Promise<boolean> {
-    const { column, candidates, seen } = fitting;
-    const isDate = (text: string) => DATE_FORMS.some((form) => looksLike(form, text));
-    if (!candidates.some(({ type }) => type === 'DATE') || !seen.every(isDate)) return false;
-    const misfit = firstMisfit(fitting);
-    if (!misfit) return false;
-    const found = await this.finder.placeOf(fitting.column, misfit.text);
-    const order = this.reading.settings.date_order;
-    const reason = order ? `is no date under date_order: ${order}` : 'is no date, or not written as the others are';
-    this.reading.log(
-      'warning',
-      `column "${column}" is read as text, because "${found?.text}" (${found?.place}) ${reason}.`,
-    );
-    return true;
   }
 
   private async convertNumber(
