@@ -31,7 +31,9 @@ function areEvident(alike: Suspect[], proofs: Proofs, lastRow: number): boolean 
   const proven = alike.filter((suspect) => proofs.has(suspect) && hasFigures(suspect));
   const sums = proven.filter((suspect) => isSum(suspect, proofs));
   const closes = (suspect: Suspect) =>
-    suspect.row === lastRow && suspect.kind !== 'last' && proofs.get(suspect) === 'summed';
+    suspect.row === lastRow &&
+    suspect.kind !== 'last' &&
+    (suspect.kind === 'starred' || proofs.get(suspect) === 'summed');
   if (proven.length === 1) return sums.some((suspect) => looksLikeTotal(suspect) || closes(suspect));
   return sums.length > 0 || proven.some((suspect) => suspect.isSparse && looksLikeTotal(suspect));
 }
