@@ -43,6 +43,7 @@ test('the limits on size hold', { tags: 'long' }, async () => {
     ]),
     [json(`["${'x'.repeat(17 * MEGA)}"]`), { error: /line 1 of .* text of over 16 MB/ }],
     [lines(`[${'1,'.repeat(33 * MEGA)}1]`), { error: /line 1 of .* over 64 MB long/ }],
+    [`k,n\n${'a,1\nb,2\nSubtotal,3\n'.repeat(100_001)}`, { error: /100,000 subtotals or more/ }],
     ['\n'.repeat(3_000_000), { error: /over 2,000,000 blank rows/ }],
     [
       { name: 'in.xlsx', content: Buffer.from(await book.xlsx.writeBuffer()), details: 'header: no' },

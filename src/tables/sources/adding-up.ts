@@ -66,19 +66,23 @@ export function addUp(suspects: Suspect[]): Map<Suspect, Proof> {
   const proofs = new Map<Suspect, Proof>();
   let ofTotals: number[][] = [];
   const starts: number[][][] = [];
+  // Of those that did not add up, only the latest may start a group. A column may say Total in every row.
+  let unproven: number[][][] = [];
   const withOwn = ({ own }: Figure, sums: number[] = []) =>
     [...own, Number(own.some(Boolean))].map((value, at) => value + (sums[at] ?? 0));
   for (const suspect of suspects) {
     const here = suspect.figures.map(({ above }, at) => minus(above, ofTotals[at]));
-    const earlier = [...starts.slice(-MOST_GROUPS).reverse(), []];
+    const earlier = [...unproven, ...starts.slice(-MOST_GROUPS).reverse(), []];
     const start = earlier.find((each) => proofOf(suspect, here, each));
     const proof = start && proofOf(suspect, here, start);
     if (proof) {
       proofs.set(suspect, proof);
       ofTotals = suspect.figures.map((figure, at) => withOwn(figure, ofTotals[at]));
-      starts.length = starts.lastIndexOf(start) + 1;
+      if (unproven.includes(start)) starts.push(start);
+      else starts.length = starts.lastIndexOf(start) + 1;
+      starts.push(here);
     }
-    starts.push(proof ? here : suspect.figures.map((figure, at) => withOwn(figure, here[at])));
+    unproven = proof ? [] : [suspect.figures.map((figure, at) => withOwn(figure, here[at]))];
   }
   return proofs;
 }

@@ -9,7 +9,7 @@ import { MAY_BE_TOTAL, TOTAL } from './labels';
 
 /** A table with totals has one near its end, so a long table without any is not searched. */
 const LAST_ROWS = 5000;
-const MOST_SUSPECTS = 100_000;
+export const MOST_SUSPECTS = 100_000;
 /** Labels are looked for, and sums tested, in this many columns. */
 const LABEL_COLUMNS = 12;
 const FIGURE_COLUMNS = 8;

@@ -1,9 +1,9 @@
-import { count } from '../../model/problems';
+import { count, Fault } from '../../model/problems';
 import type { Suspect } from './adding-up';
 import { keepsEveryRow } from './extra-rows';
 import { withoutRows } from './leave-out';
 import type { Reading, Source } from './source';
-import { findSuspects } from './suspects';
+import { findSuspects, MOST_SUSPECTS } from './suspects';
 import { judge, looksLikeTotal } from './verdicts';
 
 async function describe([first, ...others]: Suspect[], source: Source): Promise<string> {
@@ -26,11 +26,12 @@ export async function withoutTotals(
   if (keepsEveryRow(reading) || table.columns.length < 2) return source;
   const { tables, settings, log } = reading;
   const isTold = settings.total_row === 'drop';
-  const { totals, unsettled, unproven, missed } = judge(
-    await findSuspects(tables, table, closing),
-    table.rowCount,
-    isTold,
-  );
+  const suspects = await findSuspects(tables, table, closing);
+  const { totals, unsettled, unproven, missed } = judge(suspects, table.rowCount, isTold);
+  if (suspects.length === MOST_SUSPECTS && totals.length > 0)
+    throw new Fault(
+      `${place} has ${count(MOST_SUSPECTS, 'subtotal')} or more. Set total_row: keep, and filter them out in a sql step.`,
+    );
   const warnOf = async (rows: Suspect[], what: string) => {
     if (rows.length > 0) log('warning', `${await describe(rows, source)} ${what}`);
   };
