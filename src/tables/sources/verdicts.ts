@@ -15,15 +15,16 @@ export interface Verdicts {
 
 const numbersOf = ({ figures }: Suspect): number[] => figures.flatMap(({ own, isKey }) => (isKey ? [] : own));
 const hasFigures = (suspect: Suspect): boolean => numbersOf(suspect).some(Boolean);
+const hasTellingFigure = (suspect: Suspect): boolean => numbersOf(suspect).some(isTelling);
 const isSum = (suspect: Suspect, proofs: Proofs): boolean => (proofs.get(suspect) ?? 'repeated') !== 'repeated';
 
 export const looksLikeTotal = ({ kind, isSparse }: Suspect): boolean =>
   kind === 'named' || (isSparse && (kind === 'worded' || kind === 'starred'));
 
 /** Among many purchases at Total Wine, a few add up by chance. */
-function mostAddUp(alike: Suspect[], proofs: Proofs): boolean {
+function shareAddingUp(alike: Suspect[], proofs: Proofs): number {
   const stated = alike.filter(hasFigures);
-  return stated.filter((suspect) => proofs.has(suspect)).length * 2 > stated.length;
+  return stated.filter((suspect) => proofs.has(suspect)).length / Math.max(1, stated.length);
 }
 
 /** Whether chance is ruled out. One `Total Energies` may well be the sum of the two firms above it. */
@@ -35,7 +36,8 @@ function areEvident(alike: Suspect[], proofs: Proofs, lastRow: number): boolean 
     suspect.kind !== 'last' &&
     (suspect.kind === 'starred' || proofs.get(suspect) === 'summed');
   if (proven.length === 1) return sums.some((suspect) => looksLikeTotal(suspect) || closes(suspect));
-  return sums.length > 0 || proven.some((suspect) => suspect.isSparse && looksLikeTotal(suspect));
+  if (sums.length > 2 || sums.some((suspect) => looksLikeTotal(suspect) || hasTellingFigure(suspect))) return true;
+  return proven.some((suspect) => suspect.isSparse && looksLikeTotal(suspect));
 }
 
 /** Rows of one kind are judged together. `dropsDoubtful` is the user's word that those which add up are totals. */
@@ -45,10 +47,12 @@ export function judge(suspects: Suspect[], rowCount: number, dropsDoubtful: bool
   const atFirst = addUp(inner);
   const [evident, likely] = [new Set<Suspect>(), new Set<Suspect>()];
   for (const alike of Map.groupBy(inner, ({ kind }) => kind).values()) {
-    const areMost = mostAddUp(alike, atFirst);
+    const share = shareAddingUp(alike, atFirst);
+    if (share < 0.1) continue;
+    const areMost = share > 0.5;
     const isEvident = dropsDoubtful || (areMost && areEvident(alike, atFirst, rowCount - 1));
     for (const suspect of alike)
-      if (areMost || (isSum(suspect, atFirst) && numbersOf(suspect).some(isTelling)))
+      if (areMost || (isSum(suspect, atFirst) && hasTellingFigure(suspect)))
         (isEvident ? evident : likely).add(suspect);
   }
   const proofs = addUp(suspects.filter((suspect) => evident.has(suspect) || suspect === closing));
