@@ -73,6 +73,10 @@ test('what one file shows of its numbers, dates and columns is not taken for ano
     [{ files: { 'a.csv': 'k;n\nx;1.200', 'b.xlsx': await xlsx(['k', 'n'], ['y', 12.5]) } }, { error: /"1.200"/ }],
     [{ name: 'in.xlsx', content: await xlsx(['n'], [12.5], ['1,234']) }, { error: /"1,234" \(Data!A3/ }],
     [{ name: 'in.xlsx', content: await xlsx(['n'], [1.5], ['2,5']) }, { log: logged(/^warning: .*decimal: comma/) }],
+    [
+      { name: 'in.xlsx', content: await xlsx(['q', 'n'], [2, 0.5], ['1,500', '1,234.5']) },
+      { rows: rows('2|0.5', '1500|1234.5') },
+    ],
     [stack('d;n\n13.01.2026;1', 'd,n\n01/02/2026,1'), { error: /"01\/02\/2026" .*date_order/ }],
     [stack('d,n\n13/01/2026,1', 'd,n\n01/02/2026,1'), { log: logged(/^warning: .*b.csv.*date_order: dmy/) }],
     [stack('d,n\n13/01/2026,1', 'd,n\n01/02/2026,1', 'date_order: dmy'), { log: [] }],

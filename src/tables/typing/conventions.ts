@@ -49,6 +49,11 @@ export class Conventions {
     return hints[table.columns.findIndex(({ name }) => name === column)]?.hasFractions ?? false;
   }
 
+  /** Among real numbers, only a typed one such as `1,234.50` does. */
+  private showsMark(fitting: Fitting): boolean {
+    return !this.hasRealFractions(fitting) || fitting.seen.some((text) => /,\d{3}\.\d/.test(text));
+  }
+
   private async settle(fitting: Fitting, first: Fit, second: Fit): Promise<Fit> {
     const { column, text } = fitting;
     const isNumber = first.form.type === 'NUMBER';
@@ -64,7 +69,7 @@ export class Conventions {
     const { unit } = point.form;
     const marks = new Set(
       this.fittings.flatMap((each) =>
-        each.fits.length === 1 && each.fits[0]?.scale && !this.hasRealFractions(each)
+        each.fits.length === 1 && each.fits[0]?.scale && this.showsMark(each)
           ? (each.fits[0].form.convention ?? [])
           : [],
       ),
