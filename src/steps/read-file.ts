@@ -2,8 +2,8 @@ import { withFile } from '../files/errors';
 import type { LocalFile } from '../files/find';
 import type { SettingsOf } from '../model/step-types';
 import type { FileFormat } from '../model/step-types/shared-settings';
-import { assemble } from '../tables/sources/assemble';
 import { csvSource } from '../tables/sources/csv';
+import { readEach } from '../tables/sources/each-file';
 import { jsonSource } from '../tables/sources/json';
 import { parquetSource } from '../tables/sources/parquet';
 import type { Source } from '../tables/sources/source';
@@ -32,8 +32,8 @@ export function fileSource(
 }
 
 export const readFile: RunStep<'read_file'> = async (settings, context) => {
-  const sources: Source[] = [];
-  for (const file of await filesToRead(settings.from, context, settings.connection))
-    sources.push(await fileSource(file, formatOf(file, settings.format), settings, context));
-  return assemble(sources, { ...context, settings });
+  const files = await filesToRead(settings.from, context, settings.connection);
+  return readEach(files, { ...context, settings }, (file, log) =>
+    fileSource(file, formatOf(file, settings.format), settings, { ...context, log }),
+  );
 };

@@ -6,7 +6,7 @@ export interface CsvRecord {
   fields: string[];
 }
 
-/** Longer than this, a row is far more likely an unclosed quote than data. DuckDB's own limit is the same. */
+/** Longer than this, a row is far more likely an unclosed quote than data. In characters. */
 export const LONGEST_ROW = 2_000_000;
 
 export const isBlank = ({ fields }: CsvRecord): boolean => fields.every((field) => /^[ \t\u00a0]*$/.test(field));
@@ -37,7 +37,7 @@ export class CsvParser {
   /** The records that end in this piece of text. */
   push(text: string): CsvRecord[] {
     const records = this.parse(this.rest + text, false);
-    if (this.rest.length > LONGEST_ROW) throw this.badQuote();
+    if (this.rest.length > LONGEST_ROW) throw this.tooLong();
     return records;
   }
 
@@ -58,6 +58,7 @@ export class CsvParser {
       if (match[3] === this.delimiter) continue;
       // More of this row, or the other half of its \r\n, may be in the next piece.
       if (!isLast && this.field.lastIndex === text.length && !match[3]?.endsWith('\n')) break;
+      if (this.field.lastIndex - start > LONGEST_ROW) throw this.tooLong();
       records.push({ number: ++this.number, fields });
       fields = [];
       start = this.field.lastIndex;
@@ -67,11 +68,14 @@ export class CsvParser {
   }
 
   private badQuote(): Fault {
-    const cause = this.rest.includes('"')
-      ? 'has a quote (") that is never closed, or has text after it'
-      : 'is over 2 MB long';
     return new Fault(
-      `row ${this.number + 1} of ${this.label} ${cause}. Mend that row; a quote inside a quoted value is written "".`,
+      `row ${this.number + 1} of ${this.label} has a quote (") that is never closed, or has text after it. Mend that row; a quote inside a quoted value is written "".`,
+    );
+  }
+
+  private tooLong(): Fault {
+    return new Fault(
+      `row ${this.number + 1} of ${this.label} is over 2 MB long. Shorten it, and check that it has no quote (") that is never closed.`,
     );
   }
 }
@@ -88,6 +92,19 @@ export function delimiterInside(lines: string[]): string | undefined {
       widths.every((width) => width > 1 && width === widths[0])
     );
   });
+}
+
+/** Whether all its commas are inside numbers, one on each line. The last line may be cut short. */
+function isListOfNumbers(head: string): boolean {
+  const lines = head
+    .split(/[\r\n]/)
+    .slice(1, -1)
+    .map((line) => line.trim())
+    .filter(Boolean);
+  const isNumber = (line: string) => /^-?[\d.]+(,\d+)?$/.test(line);
+  const lastTitle = lines.findLastIndex((line) => !isNumber(line));
+  const titles = [head.split(/[\r\n]/, 1), lines.slice(0, lastTitle + 1)].flat();
+  return lastTitle < lines.length - 1 && !titles.some((line) => line.includes(','));
 }
 
 /** The delimiter that cuts the most rows into one same number of columns. */
@@ -107,5 +124,5 @@ export function findDelimiter(head: string, usual: string): string {
   const rank = ({ delimiter }: { delimiter: string }) => (delimiter === '|' ? 0 : Number(delimiter !== ',') + 1);
   const [best] = scores.sort((a, b) => b.rows - a.rows || rank(b) - rank(a) || b.width - a.width);
   if (best && best.rows > 0) return best.delimiter;
-  return /^[^,]*[\r\n](\s*-?[\d.]+(,\d+)?\s*[\r\n])+[^\r\n]*$/.test(head) ? ';' : usual;
+  return isListOfNumbers(head) ? ';' : usual;
 }

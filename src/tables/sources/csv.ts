@@ -1,6 +1,6 @@
 import { rm, writeFile } from 'node:fs/promises';
 import type { LocalFile } from '../../files/find';
-import { isGzipped } from '../../files/read';
+import { checkUnpackedSize, isGzipped } from '../../files/read';
 import { count, Fault } from '../../model/problems';
 import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
 import { QueryFault } from '../query-fault';
@@ -8,9 +8,17 @@ import type { Table } from '../table';
 import { sqlPath, type Tables } from '../tables';
 import { batches, type Csv, type CsvOptions, openCsv, topRecords, widest } from './csv-file';
 import { type CsvRecord, delimiterInside, isBlank, LONGEST_ROW } from './csv-records';
-import { closingRows, EDGE_ROWS, keepsEveryRow, logRepeatedHeaders, openingRows } from './extra-rows';
-import { columnNames, emptySource, findHeader, type TopRow } from './header';
+import { EDGE_ROWS, findClosing, keepsEveryRow, logRepeatedHeaders, openingRows } from './extra-rows';
+import { chosenRows, columnNames, emptySource, findHeader, type TopRow } from './header';
+import { isRule, RULE } from './labels';
+import { withoutRules } from './leave-out';
+import { refuseTooSparse, refuseTooWide } from './limits';
 import type { Reading, Source } from './source';
+import { withoutTotals } from './totals';
+
+/** In bytes: a character may take three, and each value gains quotes. */
+const LONGEST_MENDED_ROW = 4 * LONGEST_ROW;
+const WIDE_WAY_OUT = 'Check its line ends and the setting delimiter, or export fewer columns.';
 
 const asTopRow = ({ number, fields }: CsvRecord): TopRow => ({
   number,
@@ -25,15 +33,20 @@ function load(
   skip: number,
   names: string[],
   keepsBlankRows: boolean,
+  isMended = false,
 ): Promise<Table> {
   const columns = names.map((_, index) => `c${index}`);
   const anyFilled = `coalesce(${columns.map((column) => `nullif(ltrim(${column}, ' \t\u00a0'), '')`)}) IS NOT NULL`;
   // Most rows are settled by their first byte, which is far quicker than trimming.
   const isFilled = `CASE WHEN c0 BETWEEN '!' AND '~' THEN true ELSE ${anyFilled} END`;
+  // DuckDB would take a \r inside the first row's quotes for the line end.
+  const lineOptions = isMended
+    ? `new_line = '\\n', max_line_size = ${LONGEST_MENDED_ROW}`
+    : `max_line_size = ${LONGEST_ROW}`;
   return tables.create(`
     SELECT ${names.map((name, index) => `${columns[index]} AS ${sqlName(name)}`)}
     FROM read_csv(${sqlPath(path)}, auto_detect = false, header = false, skip = ${skip}, compression = 'none',
-      delim = ${sqlString(delimiter)}, quote = '"', escape = '"', max_line_size = ${LONGEST_ROW}, hive_partitioning = false,
+      delim = ${sqlString(delimiter)}, quote = '"', escape = '"', ${lineOptions}, hive_partitioning = false,
       columns = {${columns.map((column) => `${column}: 'VARCHAR'`)}})
     ${keepsBlankRows ? '' : `WHERE ${isFilled}`}`);
 }
@@ -52,7 +65,7 @@ async function* mended(
   after: number,
   width: number,
   short: ShortRows,
-  tables: Tables,
+  { tables, settings }: Reading,
 ): AsyncGenerator<string> {
   const mend = (record: CsvRecord): string => {
     const { number, fields } = record;
@@ -63,17 +76,21 @@ async function* mended(
       );
     }
     if (!isBlank(record)) {
-      if (fields.length < width && short.rows++ === 0) short.first = number;
-      if (short.atEnd.push(fields.length < width) > EDGE_ROWS) short.atEnd.shift();
+      const isShort = fields.length < width && !isRule(fields);
+      if (isShort && short.rows++ === 0) short.first = number;
+      if (short.atEnd.push(isShort) > EDGE_ROWS) short.atEnd.shift();
     }
     return `${Array.from({ length: width }, (_, index) => `"${fields[index]?.replaceAll('"', '""') ?? ''}"`)}\n`;
   };
+  const keepsBlankRows = settings.header === 'no';
+  let [rows, values] = [0, 0];
   for await (const records of batches(csv)) {
     tables.signal.throwIfAborted();
-    yield records
-      .filter(({ number }) => number > after)
-      .map(mend)
-      .join('');
+    const kept = records.filter((record) => record.number > after && (keepsBlankRows || !isBlank(record)));
+    rows += kept.length;
+    values += kept.reduce((sum, { fields }) => sum + fields.length, 0);
+    refuseTooSparse(rows, width, values, csv.file.label);
+    yield kept.map(mend).join('');
   }
 }
 
@@ -85,8 +102,8 @@ async function loadMended(
   reading: Reading,
 ): Promise<Table> {
   const path = reading.tables.scratchFile();
-  await writeFile(path, mended(csv, after, names.length, short, reading.tables));
-  const table = await load(reading.tables, path, ',', 0, names, reading.settings.header === 'no');
+  await writeFile(path, mended(csv, after, names.length, short, reading));
+  const table = await load(reading.tables, path, ',', 0, names, reading.settings.header === 'no', true);
   await rm(path);
   return table;
 }
@@ -152,7 +169,7 @@ async function trim(table: Table, header: TopRow, label: string, reading: Readin
   const { tables } = reading;
   const texts = async (clause: string) =>
     (await tables.rows(`FROM ${table.sql} ${clause}`)).map((row) => row.map((value) => String(value ?? '')));
-  const closing = closingRows(
+  const { rows: closing, total } = findClosing(
     await texts(`AS renamed(${table.columns.map((_, at) => `c${at}`)}) WHERE rowid >= ${table.rowCount - EDGE_ROWS}`),
     () => label,
     reading,
@@ -163,16 +180,21 @@ async function trim(table: Table, header: TopRow, label: string, reading: Readin
   const counts =
     nameless.length > 0
       ? await tables.row(
-          `SELECT ${nameless.map(({ name }) => `count(nullif(trim(${sqlName(name)}), ''))`)} FROM ${table.sql}`,
+          `SELECT ${nameless.map(({ name }) => `count(nullif(trim(regexp_replace(${sqlName(name)}, ${sqlString(RULE)}, '')), ''))`)} FROM ${table.sql}`,
         )
       : [];
   const kept = table.columns.filter((column) => counts[nameless.indexOf(column)] !== 0n);
-  if (opening + closing === 0 && kept.length === table.columns.length) return { table, opening, closing };
+  if (opening + closing === 0 && kept.length === table.columns.length) return { table, opening, closing, total };
   const trimmed = await tables.create(
     `SELECT ${kept.map(({ name }) => sqlName(name))} FROM ${table.sql} LIMIT ${end - opening} OFFSET ${opening}`,
   );
   await tables.drop(table);
-  return { table: trimmed, opening, closing };
+  return {
+    table: trimmed,
+    opening,
+    closing,
+    total: total && kept.map((column) => total[table.columns.indexOf(column)] ?? ''),
+  };
 }
 
 function warnOfShortRows({ rows, first, atEnd }: ShortRows, closing: number, label: string, { log }: Reading): void {
@@ -196,14 +218,17 @@ function refuseWrappedRows(top: CsvRecord[], header: TopRow, label: string): voi
 }
 
 export async function csvSource(file: LocalFile, options: CsvOptions, reading: Reading): Promise<Source> {
-  const { tables, settings } = reading;
+  const { tables } = reading;
+  await checkUnpackedSize(file, tables.signal);
   const csv = await openCsv(file, options);
-  const top = await topRecords(csv, typeof settings.header === 'number' ? settings.header : 0);
+  const top = await topRecords(csv, chosenRows(reading)?.[0] ?? 0);
+  for (const { fields } of top) refuseTooWide(fields.findLastIndex(Boolean) + 1, file.label, WIDE_WAY_OUT);
   const header = findHeader(top.map(asTopRow), file.label, reading);
   if (top.length === 0) throw emptySource(file.label);
   const after = header?.number ?? Number(csv.namesDelimiter);
   const headings = top.find(({ number }) => number === header?.number)?.fields;
-  const width = headings?.length ?? (await widest(csv));
+  const width = header && headings ? Math.max(headings.length, ...header.cells.keys()) : await widest(csv);
+  refuseTooWide(width, file.label, WIDE_WAY_OUT);
   if (header && width === 1 && options.delimiter === undefined) refuseWrappedRows(top, header, file.label);
   csv.isSpaced = width > 1 && headings?.every((text, index) => text.startsWith(' ') === index > 0);
   const names = columnNames(
@@ -224,15 +249,18 @@ export async function csvSource(file: LocalFile, options: CsvOptions, reading: R
   table ??= await loadMended(csv, after, names, short, reading);
   const repeated = header && header.cells.size > 1 && !keepsEveryRow(reading) ? headings : undefined;
   if (repeated) table = await withoutRepeats(table, repeated, file.label, reading);
-  const body = header ? await trim(table, header, file.label, reading) : { table, opening: 0, closing: 0 };
+  const body = header
+    ? await trim(table, header, file.label, reading)
+    : { table, opening: 0, closing: 0, total: undefined };
   if (header) warnOfShortRows(short, body.closing, file.label, reading);
   const isLoaded = (record: CsvRecord) =>
     !header || !(isBlank(record) || repeated?.every((text, index) => text === withoutMark(record.fields[index])));
-  return {
+  const source: Source = {
     label: file.label,
     table: body.table,
     hints: body.table.columns.map(() => ({})),
-    usesSemicolons: csv.delimiter === ';',
+    dialect: csv.delimiter,
     locate: async (row) => `row ${await rowNumber(csv, after, row + body.opening, isLoaded)} of ${file.label}`,
   };
+  return withoutTotals(await withoutRules(source, file.label, reading), body.total, file.label, reading);
 }

@@ -1,11 +1,13 @@
 import { type Area, cellName } from '../../model/address';
-import { count } from '../../model/problems';
 import { type CellRun, type Cells, Kind } from '../cells';
 import { decimalType, MOST_EXACT_DECIMALS } from '../table';
 import { loadCells } from './append';
-import { closingRows, EDGE_ROWS, keepsEveryRow, logRepeatedHeaders, openingRows } from './extra-rows';
-import { columnNames, emptySource, findHeader, HEADER_SEARCH_ROWS, type TopRow } from './header';
+import { EDGE_ROWS, findClosing, keepsEveryRow, logRepeatedHeaders, openingRows } from './extra-rows';
+import { chosenRows, columnNames, emptySource, findHeader, HEADER_SEARCH_ROWS, type TopRow } from './header';
+import { refuseTooSparse } from './limits';
+import { warnOfErrorCells, warnOfSwappedDates } from './sheet-doubts';
 import type { Reading, Source, TextHints } from './source';
+import { withoutTotals } from './totals';
 
 export interface SheetCells {
   cells: Cells;
@@ -50,8 +52,8 @@ function typeColumn({ kinds, values }: CellRun): { type: string; hints?: TextHin
     hints: {
       notNumbers: isLiteral,
       notDates: isLiteral,
+      isFormattedAsText: isLiteral,
       hasFractions,
-      hasErrorCells: has(Kind.error),
       isEmpty: present.length === 0,
     },
   };
@@ -72,9 +74,15 @@ function firstByte(cells: Cells, index: number, column: number): number | undefi
   return bytes[offsets[reference < 0 ? ~reference : reference] as number];
 }
 
-/** Of the rows below a header, those that are data. */
-function dataRows(cells: Cells, below: number[], header: TopRow, label: string, reading: Reading): number[] {
-  if (keepsEveryRow(reading)) return below;
+/** Of the rows below a header, those that are data, and the index of a closing Total row. */
+function dataRows(
+  cells: Cells,
+  below: number[],
+  header: TopRow,
+  label: string,
+  reading: Reading,
+): { rows: number[]; total?: number } {
+  if (keepsEveryRow(reading)) return { rows: below };
   const headings = [...header.cells];
   const [firstColumn = 0, firstHeading = ''] = headings[0] ?? [];
   const [start] = Buffer.from(firstHeading);
@@ -87,8 +95,10 @@ function dataRows(cells: Cells, below: number[], header: TopRow, label: string, 
   const texts = (index: number) => columns.map((column) => cells.scalar(index, column)?.text ?? '');
   const place = (index = 0) => `row ${cells.rowNumbers[index]} of ${label}`;
   const last = rows.slice(-EDGE_ROWS);
-  const end = rows.length - closingRows(last.map(texts), (at) => place(last[at]), reading);
-  return rows.slice(openingRows(rows.slice(0, Math.min(end, EDGE_ROWS)).map(texts), place(rows[0]), reading), end);
+  const closing = findClosing(last.map(texts), (at) => place(last[at]), reading);
+  const end = rows.length - closing.rows;
+  const opening = openingRows(rows.slice(0, Math.min(end, EDGE_ROWS)).map(texts), place(rows[0]), reading);
+  return { rows: rows.slice(opening, end), total: closing.total && rows[end] };
 }
 
 export async function sheetSource(
@@ -117,20 +127,23 @@ export async function sheetSource(
     return (byte > 0x20 && byte < 0x7f) || cells.scalar(index, column)?.text.trim() !== '';
   };
 
+  const refuseSparse = (rows: number) => refuseTooSparse(rows, numbers.length, cells.size, label);
+  refuseSparse(cells.rowNumbers.length);
   let rows = range(0, cells.rowNumbers.length - 1).filter((index) => numbers.some((column) => isFilled(index, column)));
   if (rows.length === 0) throw emptySource(label);
-  const candidates =
-    typeof settings.header === 'number'
-      ? rows.filter((index) => rowNumber(index) === settings.header)
-      : rows.slice(0, startsAtHeader ? 1 : HEADER_SEARCH_ROWS);
+  const chosen = chosenRows(reading);
+  const candidates = chosen
+    ? rows.filter((index) => rowNumber(index) >= chosen[0] && rowNumber(index) <= chosen[1])
+    : rows.slice(0, startsAtHeader ? 1 : HEADER_SEARCH_ROWS);
   const header = findHeader(
     candidates.map(textsOf).filter((row) => row.cells.size > 0),
     label,
     reading,
   );
+  let total: number | undefined;
   if (header) {
     const below = rows.filter((index) => rowNumber(index) > header.number);
-    rows = dataRows(cells, below, header, label, reading);
+    ({ rows, total } = dataRows(cells, below, header, label, reading));
     numbers = numbers.filter((column) => header.cells.has(column) || rows.some((index) => isFilled(index, column)));
   } else {
     const indexes = new Map(rows.map((index) => [rowNumber(index), index]));
@@ -141,20 +154,23 @@ export async function sheetSource(
     );
   }
 
+  refuseSparse(rows.length);
+
   const locate = (row: number, column: number) =>
     cellName(cells.sheet, rowNumber(rows[row] ?? 0), numbers[column] ?? 1) + inFile;
   const names = columnNames(numbers.map((number) => ({ number, header: header?.cells.get(number) })));
   const columns = numbers.map((number, position) => {
     const run = cells.gather(number, rows);
     const { type, hints } = typeColumn(run);
-    const first = run.kinds.indexOf(Kind.error);
-    if (first >= 0) {
-      const errors = run.kinds.filter((kind) => kind === Kind.error).length;
-      const shown = cells.scalar(rows[first] ?? 0, number)?.text;
-      reading.log(
-        'warning',
-        `column "${names[position]}" is text, as it has ${count(errors, 'error cell')}: ${locate(first, position)} shows ${shown}.`,
-      );
+    if (hints) {
+      const column = {
+        ...run,
+        name: names[position] ?? '',
+        text: (at: number) => cells.scalar(rows[at] ?? 0, number)?.text ?? '',
+        locate: (at: number) => locate(at, position),
+      };
+      hints.hasErrorCells = warnOfErrorCells(column, reading);
+      warnOfSwappedDates(column, reading);
     }
     for (let at = 0; type === 'VARCHAR' && at < rows.length; at++) {
       const kind = run.kinds[at] as Kind;
@@ -164,10 +180,13 @@ export async function sheetSource(
     }
     return { name: names[position] ?? '', type, hints, ...run };
   });
-  return {
+  const source = {
     label: file,
+    dialect: 'sheet',
     table: await loadCells(reading.tables, cells, columns, rows.length),
     hints: columns.map(({ hints }) => hints),
     locate,
   };
+  const closing = total === undefined ? undefined : numbers.map((number) => cells.scalar(total, number)?.text ?? '');
+  return withoutTotals(source, closing, label, reading);
 }

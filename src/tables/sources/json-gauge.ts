@@ -1,0 +1,96 @@
+import { Fault } from '../../model/problems';
+
+const MEGA = 2 ** 20;
+const DEEPEST = 100;
+const LONGEST_TEXT = 16 * MEGA;
+const LONGEST_LINE = 64 * MEGA;
+const LARGEST_DOCUMENT = 256 * MEGA;
+const LONG_ARRAY = 4 * MEGA;
+
+const [LINE_FEED, QUOTE, BRACKET, BACKSLASH] = [0x0a, 0x22, 0x5b, 0x5c];
+/** A square bracket differs from its brace in one bit. */
+const [AS_BRACE, OPENING, CLOSING] = [0x20, 0x7b, 0x7d];
+
+/** Measures JSON as it passes, and refuses what is beyond the limits before a parser takes memory for it. */
+export class JsonGauge {
+  size = 0;
+  longestLine = 0;
+  private line = 1;
+  private lineStart = 0;
+  private depth = 0;
+  /** Where the open string starts, or -1. */
+  private textStart = -1;
+  private isEscaped = false;
+  /** Whether all so far lies in one array. Undefined before the first bracket. */
+  private isOneArray: boolean | undefined;
+
+  constructor(
+    private readonly label: string,
+    private readonly isLines: boolean,
+  ) {}
+
+  get isLongArray(): boolean {
+    return this.isOneArray === true && this.size > LONG_ARRAY;
+  }
+
+  get fitsInMemory(): boolean {
+    return this.size <= LARGEST_DOCUMENT;
+  }
+
+  pass(bytes: Uint8Array): void {
+    const { size } = this;
+    let { depth, textStart } = this;
+    let at = Number(this.isEscaped);
+    for (; at < bytes.length; at++) {
+      const byte = bytes[at] as number;
+      if (byte === LINE_FEED) {
+        this.measureLine(size + at);
+        this.lineStart = size + at + 1;
+        this.line++;
+        textStart = -1;
+        if (this.isLines) depth = 0;
+      } else if (textStart >= 0) {
+        if (byte === BACKSLASH) at++;
+        else if (byte === QUOTE) {
+          this.measureText(size + at - textStart);
+          textStart = -1;
+        }
+      } else if (byte === QUOTE) textStart = size + at;
+      else if ((byte | AS_BRACE) === CLOSING) depth--;
+      else if ((byte | AS_BRACE) === OPENING) {
+        if (depth === 0) this.isOneArray = this.isOneArray === undefined && byte === BRACKET;
+        if (++depth > DEEPEST) throw this.fault(`is nested over ${DEEPEST} levels deep. Export it flatter.`);
+      }
+    }
+    Object.assign(this, { depth, textStart, isEscaped: at > bytes.length, size: size + bytes.length });
+    if (textStart >= 0) this.measureText(this.size - textStart);
+    this.measureLine(this.size);
+    if (!this.isLines && !this.isOneArray && !this.fitsInMemory)
+      throw new Fault(
+        `${this.label} is over ${LARGEST_DOCUMENT / MEGA} MB. Save it as one array or as JSON Lines, which have no such limit.`,
+      );
+  }
+
+  /** DuckDB would take a long array that ends after a comma for complete. */
+  end(): void {
+    if (this.isLongArray && !this.isLines && this.depth !== 0)
+      throw new Fault(`${this.label} is cut short: its array is never closed. Export it again.`);
+  }
+
+  private measureText(length: number): void {
+    if (length > LONGEST_TEXT)
+      throw this.fault(
+        `has a text of over ${LONGEST_TEXT / MEGA} MB, or a quote that is never closed. Mend or shorten it.`,
+      );
+  }
+
+  private measureLine(end: number): void {
+    this.longestLine = Math.max(this.longestLine, end - this.lineStart);
+    if (this.isLines && this.longestLine > LONGEST_LINE)
+      throw this.fault(`is over ${LONGEST_LINE / MEGA} MB long. If the file is one document, set format: json.`);
+  }
+
+  private fault(what: string): Fault {
+    return new Fault(`line ${this.line} of ${this.label} ${what}`);
+  }
+}
