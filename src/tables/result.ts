@@ -23,7 +23,7 @@ export type FileRows = { path: string; rowCount: number; columns?: Column[] };
 /** The forms in which a step may give its result. */
 export type Given = Table | Cell | JsonRows | FileRows;
 
-const ISO_MOMENT = String.raw`(\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d(:\d\d)?)?)?|\d\d:\d\d:\d\d(\.\d+)?)`;
+const ISO_MOMENT = String.raw`(\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d(:\d\d){0,2})?)?|\d\d:\d\d:\d\d(\.\d+)?)`;
 const IS_ISO_MOMENT = new RegExp(`^${ISO_MOMENT}$`);
 
 /** Text stays text, unless it is a date or time in the ISO form in which scripts are handed those. */

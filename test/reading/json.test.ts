@@ -85,3 +85,12 @@ test('the log names the setting that reaches nested records, or numbers in quote
     ],
     [json('[{"a":"1.5"},{"a":""}]', 'types: A decimal'), { rows: rows('1.5', '∅'), log: [] }],
   ]));
+
+test('numbers keep their digits wherever the file is cut into pieces, and a broken one is shown as it is written', () => {
+  const numbers = Array.from({ length: 30_000 }, (_, at) => `${at}.12345678901234567${at % 10}`);
+  return expectReads([
+    [json(`[${numbers}]`), { rows: numbers.map((number) => [number]) }],
+    [json('[{"a":{"b":[-0,1E2,"1.50",0.10,true,false]}}]'), { rows: [['{"b":[-0,1E2,"1.50",0.10,true,false]}']] }],
+    [json('[{"a":1.2.3,"b":0.50}]'), { error: '.3,"b":0.50}]' }],
+  ]);
+});

@@ -46,7 +46,7 @@ const CLOCK = String.raw`\d\d:\d\d(:\d\d(\.\d+)?)?`;
 const ISO_FORMS: Record<string, string> = {
   date: `${DAY}([ T]${CLOCK})?`,
   datetime: `${DAY}([ T]${CLOCK})?`,
-  instant: String.raw`${DAY}([ T]${CLOCK}(Z|[+-]\d\d(:\d\d)?)?)?`,
+  instant: String.raw`${DAY}([ T]${CLOCK}(Z|[+-]\d\d(:\d\d){0,2})?)?`,
   time: `-?\\d?${CLOCK}`,
 };
 

@@ -13,7 +13,7 @@ const FORMS: Partial<Record<Kind, string>> = {
   decimal: String.raw`-?(0|[1-9]\d*)(\.\d+)?`,
   date: DATE,
   datetime: `${DATE}([ T]${TIME})?`,
-  instant: String.raw`${DATE}[ T]${TIME}(Z|[+-]\d\d(:\d\d)?)`,
+  instant: String.raw`${DATE}[ T]${TIME}(Z|[+-]\d\d(:\d\d){0,2})`,
   time: TIME,
 };
 

@@ -1,8 +1,9 @@
 import { createReadStream } from 'node:fs';
 import { Fault } from '../../model/problems';
 import { QueryFault } from '../query-fault';
+import { MOST_GROWTH, unmarked } from './json-numbers';
 
-const SHOWN_BYTES = 60;
+const SHOWN = 60;
 
 /** What the text at a fault usually means. */
 const CAUSES: [RegExp, string][] = [
@@ -18,8 +19,8 @@ async function find(path: string, linesBefore: number, byte: number): Promise<{ 
   let [line, skipped, passed, isInRecord] = [1, 0, 0, false];
   const found = () => ({
     line,
-    text: Buffer.from(shown)
-      .toString()
+    text: unmarked(Buffer.from(shown).toString())
+      .slice(0, SHOWN)
       .replace(/\ufffd/g, '')
       .trim(),
   });
@@ -28,7 +29,8 @@ async function find(path: string, linesBefore: number, byte: number): Promise<{ 
       isInRecord ||= code > 32;
       if (skipped < linesBefore) {
         if (code === 10 && isInRecord) [skipped, isInRecord] = [skipped + 1, false];
-      } else if (isInRecord && ++passed >= byte && (code === 10 || shown.push(code) === SHOWN_BYTES)) return found();
+      } else if (isInRecord && ++passed >= byte && (code === 10 || shown.push(code) === SHOWN * MOST_GROWTH))
+        return found();
       if (code === 10) line++;
     }
   }

@@ -8,7 +8,8 @@ const LARGEST_DOCUMENT = 256 * MEGA;
 const LONG_ARRAY = 4 * MEGA;
 
 const [LINE_FEED, QUOTE, BRACKET, BACKSLASH] = [0x0a, 0x22, 0x5b, 0x5c];
-/** A square bracket differs from its brace in one bit. */
+const [MINUS, POINT, ZERO, LETTERS, EXPONENT] = [0x2d, 0x2e, 0x30, 0x41, 0x65];
+/** A square bracket differs from its brace in one bit, as a capital does from its letter. */
 const [AS_BRACE, OPENING, CLOSING] = [0x20, 0x7b, 0x7d];
 
 /** Measures JSON as it passes, and refuses what is beyond the limits before a parser takes memory for it. */
@@ -37,7 +38,9 @@ export class JsonGauge {
     return this.size <= LARGEST_DOCUMENT;
   }
 
-  pass(bytes: Uint8Array): void {
+  /** Gives a place within each number that is no plain integer. */
+  pass(bytes: Uint8Array): number[] {
+    const fractions: number[] = [];
     const { size } = this;
     let { depth, textStart } = this;
     let at = Number(this.isEscaped);
@@ -56,6 +59,8 @@ export class JsonGauge {
           textStart = -1;
         }
       } else if (byte === QUOTE) textStart = size + at;
+      else if (byte === POINT || (byte === MINUS && bytes[at + 1] === ZERO)) fractions.push(at);
+      else if ((byte | AS_BRACE) === EXPONENT && (bytes[at - 1] as number) < LETTERS) fractions.push(at);
       else if ((byte | AS_BRACE) === CLOSING) depth--;
       else if ((byte | AS_BRACE) === OPENING) {
         if (depth === 0) this.isOneArray = this.isOneArray === undefined && byte === BRACKET;
@@ -69,6 +74,7 @@ export class JsonGauge {
       throw new Fault(
         `${this.label} is over ${LARGEST_DOCUMENT / MEGA} MB. Save it as one array or as JSON Lines, which have no such limit.`,
       );
+    return fractions;
   }
 
   /** DuckDB would take a long array that ends after a comma for complete. */

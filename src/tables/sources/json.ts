@@ -1,4 +1,4 @@
-import { rm, writeFile } from 'node:fs/promises';
+import { rm, stat, writeFile } from 'node:fs/promises';
 import type { LocalFile } from '../../files/find';
 import { readText } from '../../files/read';
 import { Fault, unknown } from '../../model/problems';
@@ -10,6 +10,7 @@ import { columnNames, emptySource, plainName } from './header';
 import { columnValue, type JsonColumn, survey } from './json-columns';
 import { explainedJson } from './json-faults';
 import { JsonGauge } from './json-gauge';
+import { MOST_GROWTH, marked, sqlUnmarked, withWholeNumbers } from './json-numbers';
 import { MOST_COLUMNS, refuseTooSparse, refuseTooWide } from './limits';
 import type { Reading, Source } from './source';
 
@@ -23,10 +24,9 @@ export interface JsonOptions {
 const USUAL_BUFFER = 2 ** 24;
 const SHAPES_AT_ONCE = 10_000;
 
-/** A struct of an object's members. DuckDB keeps a number's digits only if it is asked for some DECIMAL as well. */
-function pick(object: string, structure: Record<string, unknown>): string {
-  return `json_transform(${object}, ${sqlString(JSON.stringify({ ...structure, '\u0001': 'DECIMAL' }))})`;
-}
+/** A struct of an object's members. */
+const pick = (object: string, structure: Record<string, unknown>): string =>
+  `json_transform(${object}, ${sqlString(JSON.stringify(structure))})`;
 
 const member = (object: string, key: string): string =>
   key === '' ? `(${object} -> '/')` : `${pick(object, { [key]: 'JSON' })}.${sqlName(key)}`;
@@ -65,11 +65,10 @@ async function keysOf(tables: Tables, records: Table, label: string): Promise<{ 
 }
 
 /** DuckDB ends a line only at \n. JSON has no bare \r inside a value, so none is changed. */
-async function* withLineFeeds(texts: AsyncIterable<string>, gauge: JsonGauge): AsyncGenerator<Buffer> {
-  for await (const text of texts) {
+async function* forParser(texts: AsyncIterable<string>, gauge: JsonGauge): AsyncGenerator<Buffer> {
+  for await (const text of withWholeNumbers(texts)) {
     const bytes = Buffer.from(text.replace(/\r\n?/g, '\n'));
-    gauge.pass(bytes);
-    yield bytes;
+    yield marked(bytes, gauge.pass(bytes));
   }
   gauge.end();
 }
@@ -89,11 +88,12 @@ async function streamArray(path: string, gauge: JsonGauge, tables: Tables): Prom
 async function parse(file: LocalFile, { isLines, encoding }: JsonOptions, tables: Tables): Promise<Table> {
   const path = tables.scratchFile();
   const gauge = new JsonGauge(file.label, isLines);
-  await writeFile(path, withLineFeeds(readText(file, encoding), gauge), { signal: tables.signal });
+  await writeFile(path, forParser(readText(file, encoding), gauge), { signal: tables.signal });
   if (gauge.size === 0 && !isLines) throw emptySource(file.label);
+  const { size } = await stat(path);
   const options = isLines
-    ? `format = 'newline_delimited', maximum_object_size = ${Math.max(USUAL_BUFFER, gauge.longestLine + 1)}`
-    : `format = 'unstructured', maximum_object_size = ${gauge.size + 1}`;
+    ? `format = 'newline_delimited', maximum_object_size = ${Math.max(USUAL_BUFFER, Math.min(size, gauge.longestLine * MOST_GROWTH) + 1)}`
+    : `format = 'unstructured', maximum_object_size = ${size + 1}`;
   try {
     const streamed = !isLines && gauge.isLongArray ? await streamArray(path, gauge, tables) : undefined;
     return streamed ?? (await tables.create(elements(`read_json_objects(${sqlPath(path)}, ${options})`, 'json')));
@@ -190,8 +190,8 @@ export async function jsonSource(file: LocalFile, options: JsonOptions, reading:
   const members = keys.map((key) => (together.has(key) ? `members.${sqlName(key)}` : member('record', key)));
   const names = keys.length > 0 ? columnNames(keys.map((header, index) => ({ number: index + 1, header }))) : ['value'];
   const raw = await tables.create(`
-    SELECT ${names.map((_, index) => `nullif((${members[index] ?? 'record'})::VARCHAR, 'null') AS c${index}`)}
-    FROM (SELECT record, ${pick('record', Object.fromEntries([...together].map((key) => [key, 'JSON'])))} AS members FROM ${records.sql})`);
+    SELECT ${names.map((_, index) => `nullif(${sqlUnmarked(`(${members[index] ?? 'record'})::VARCHAR`)}, 'null') AS c${index}`)}
+    FROM (SELECT record, ${together.size > 0 ? pick('record', Object.fromEntries([...together].map((key) => [key, 'JSON']))) : 'NULL'} AS members FROM ${records.sql})`);
   const columns = await survey(tables, raw, names);
   const selected = columns.map(
     (column) => `${columnValue(column, settings.decimal ?? '.')} AS ${sqlName(column.name)}`,

@@ -85,7 +85,7 @@ const ISO_DAY = iso('DATE', ISO_DATE);
 const ISO_MOMENT = iso('TIMESTAMP', `${ISO_DATE}([T ]${ISO_TIME})?`);
 const INSTANT: Form = {
   type: 'TIMESTAMPTZ',
-  pattern: `${PAD}${ISO_DATE}[T ]${ISO_TIME} ?(Z|UTC|[+-](0\\d|1[0-4])(:?[0-5]\\d)?)${PAD}`,
+  pattern: `${PAD}${ISO_DATE}[T ]${ISO_TIME} ?(Z|UTC|[+-](0\\d|1[0-4])(:?[0-5]\\d(:[0-5]\\d)?)?)${PAD}`,
   read: (text) => castTo('TIMESTAMPTZ')(`replace(replace(${trimmed(text)}, ' +', '+'), ' -', '-')`),
 };
 const PADDED_MOMENT: Form = {
