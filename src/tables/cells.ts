@@ -1,3 +1,4 @@
+import type { Area } from '../model/address';
 import type { Scalar } from '../model/value';
 
 /** What a cell holds. Dates and times are milliseconds, with no zone; text is an index into a pool. */
@@ -119,6 +120,8 @@ export class Cells {
   readonly rowNumbers: number[] = [];
   /** A text cell's value `i` is string `i` of the shared pool; `~i` is string `i` of this one. */
   readonly own = new TextPool();
+  /** As far as they are known. */
+  merged: Area[] = [];
   /** How many cells were set. */
   size = 0;
 

@@ -63,6 +63,13 @@ test('the report has the sums of the branch files, and its chart grows and shrin
   ]);
   expect((await desk.cells('Report')).slice(22)).toEqual(await expectedReport(desk));
   expectChartDownTo(desk, 52);
+  const report = await expectedReport(desk);
+  expect(await desk.rows('summary', run.job)).toEqual(
+    expect.arrayContaining([
+      { Figure: 'Variance', Value: sum(report.map((row) => row[8])), Branch: null },
+      { Figure: 'Worst variance', Value: report[0][8], Branch: report[0][0] },
+    ]),
+  );
 
   // Leeds closes. ExcelJS would drop the chart.
   rmSync(desk.path(LEEDS));

@@ -141,3 +141,16 @@ test('the log says which sheet was read where there are several', async () => {
     'other.xlsx: the sheet Read me is read, as the first with data. For Data, name it in a read_sheet step.',
   );
 });
+
+test('cells that are merged over several rows are named in a warning, unless their column is filled down', async () => {
+  const Data = {
+    rows: [['Sales'], ['amount', 'region'], [1, 'North'], [2], [3, 'South']],
+    tail: '<mergeCells count="2"><mergeCell ref="A1:B1"/><mergeCell ref="B3:B4"/></mergeCells>',
+  };
+  const { desk } = await runInside([read('plain', 'Data'), read('filled', 'Data', { fill_down: 'Region' })], { Data });
+  const warnings = (await desk.run()).run.log.filter(({ level }) => level === 'warning');
+  expect(warnings).toMatchObject([
+    { step: 'plain', message: expect.stringMatching(/B3:B4 of Data.*fill_down: region/) },
+  ]);
+  expect(rowsRead(desk, 'filled').map(({ region }) => region)).toEqual(['North', 'North', 'South']);
+});

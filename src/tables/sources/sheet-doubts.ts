@@ -1,5 +1,6 @@
+import { areaText } from '../../model/address';
 import { count } from '../../model/problems';
-import { type CellRun, Kind } from '../cells';
+import { type CellRun, type Cells, Kind } from '../cells';
 import type { Reading } from './source';
 
 interface SheetColumn extends CellRun {
@@ -43,4 +44,24 @@ export function warnOfSwappedDates({ name, kinds, values, text, locate }: SheetC
     'warning',
     `in column "${name}", Excel may have swapped the day and month of dates such as ${text(swappable)} (${locate(swappable)}): only those with a day above 12, such as "${text(typed)}", are text. Read the file that they came from instead.`,
   );
+}
+
+/** Only the first of merged cells has the value that all of them show, so a sum by it would miss the other rows. */
+export function warnOfMergedCells(
+  { merged, sheet }: Cells,
+  names: Map<number, string>,
+  rows: { first: number; last: number },
+  { settings, log }: Reading,
+): void {
+  const told = new Set(settings.fill_down?.map((name) => name.toLowerCase()));
+  for (const area of merged) {
+    const name = names.get(area.left);
+    if (!name || area.top < rows.first || area.top >= Math.min(area.bottom, rows.last)) continue;
+    if (told.size === told.add(name.toLowerCase()).size) continue;
+    log(
+      'warning',
+      `column "${name}" is empty below the first row of merged cells, as in ${areaText(area)} of ${sheet}. To give each row the value, set fill_down: ${name}.`,
+      `merged ${name}`,
+    );
+  }
 }

@@ -5,7 +5,7 @@ import { loadCells } from './append';
 import { EDGE_ROWS, findClosing, keepsEveryRow, logRepeatedHeaders, openingRows } from './extra-rows';
 import { chosenRows, columnNames, emptySource, findHeader, HEADER_SEARCH_ROWS, type TopRow } from './header';
 import { refuseTooSparse } from './limits';
-import { warnOfErrorCells, warnOfSwappedDates } from './sheet-doubts';
+import { warnOfErrorCells, warnOfMergedCells, warnOfSwappedDates } from './sheet-doubts';
 import type { Reading, Source, TextHints } from './source';
 import { withoutTotals } from './totals';
 
@@ -159,6 +159,8 @@ export async function sheetSource(
   const locate = (row: number, column: number) =>
     cellName(cells.sheet, rowNumber(rows[row] ?? 0), numbers[column] ?? 1) + inFile;
   const names = columnNames(numbers.map((number) => ({ number, header: header?.cells.get(number) })));
+  const span = { first: rowNumber(rows[0] ?? 0), last: rowNumber(rows.at(-1) ?? 0) };
+  if (header) warnOfMergedCells(cells, new Map(numbers.map((number, at) => [number, names[at] ?? ''])), span, reading);
   const columns = numbers.map((number, position) => {
     const run = cells.gather(number, rows);
     const { type, hints } = typeColumn(run);

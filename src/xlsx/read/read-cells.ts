@@ -1,4 +1,4 @@
-import { type Area, overlaps } from '../../model/address';
+import { type Area, overlaps, parseArea } from '../../model/address';
 import type { FormatKind } from '../../model/cells/format-kinds';
 import { momentOf } from '../../model/cells/serial-dates';
 import { Cells, Kind } from '../../tables/cells';
@@ -99,11 +99,15 @@ export async function scanCells(
   return { cells, formulas: collector.formulas, isWhole: cursor.row <= area.bottom };
 }
 
+export const mergedIn = (tail: string): Area[] =>
+  [...tail.matchAll(/<(?:\w+:)?mergeCell\s+ref=["']([^"']*)/g)].flatMap(([, written = '']) => parseArea(written) ?? []);
+
 /** The stored values in an area, and the formulas that they do or could come from. */
 export async function readCells(index: FormulaIndex, sheet: string, area: Area, signal?: AbortSignal): Promise<Found> {
   const { book } = index;
   const sections = sheetSections(book.files.part(book.sheet(sheet).part));
   const { cells, formulas, isWhole } = await scanCells(book, sheet, area, sections.items(), { signal });
+  cells.merged = mergedIn(sections.tail);
   if (isWhole) index.remember(sheet, { formulas, tail: sections.tail });
   return {
     cells,

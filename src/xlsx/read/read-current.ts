@@ -46,5 +46,6 @@ export async function readCurrent(
   }
   const rows = changeFormulas(sheetSections(book.files.part(book.sheet(sheet).part)), changes);
   const { cells } = await scanCells(book, sheet, area, rows, occasion);
+  cells.merged = stored.cells.merged;
   return { cells, formulas, lineage, failures };
 }
