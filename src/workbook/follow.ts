@@ -66,6 +66,20 @@ export const followFormula = (formula: string, sheet: string | undefined, edit: 
     sameName(written ?? sheet ?? '', edit.sheet) ? followArea(area, edit, use) : area,
   );
 
+/** A print area that holds the table's last row goes on holding it, whatever else is in it. */
+function followPrintArea(text: string, edit: TableEdit): string {
+  const [area, table] = [parseArea(text), edit.before?.area];
+  const followed = followArea(text, edit, 'formula');
+  if (!area || !table || !text.includes(':') || !overlaps(area, { ...table, top: table.bottom })) return followed;
+  const { bottom } = area.bottom > table.bottom ? withTotals(edit.area, edit) : edit.area;
+  return followed.replace(/\d+$/, (last) => String(Math.max(Number(last), bottom)));
+}
+
+export const followName = (name: string, formula: string, edit: TableEdit): string =>
+  name === '_xlnm.Print_Area'
+    ? changeAreas(formula, (area, sheet = '') => (sameName(sheet, edit.sheet) ? followPrintArea(area, edit) : area))
+    : followFormula(formula, undefined, edit, 'formula');
+
 /** Whether any of the table's columns is dropped or stands elsewhere after the edit. */
 export const movesColumns = ({ before, columns }: TableEdit): boolean =>
   before?.columns.some((_, at) => columns[at]?.was !== before.area.left + at) ?? false;

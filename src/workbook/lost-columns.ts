@@ -56,6 +56,13 @@ export function checkFormulasAndNames(edit: TableEdit, formulas: PlacedFormula[]
       contains(withTotals(table.area, edit), row, column) && !(row > table.area.bottom ? kept : kept?.isCarried);
     if (sheet !== edit.sheet || !isGoing) checkFormula(cellName(sheet, row, column), formula, edit, layout);
   }
+  for (const { name, sheet, area, formulas: kept } of layout.tables) {
+    for (const [at, formula] of kept.entries()) {
+      const place = { sheet, row: area.top + 1, column: area.left + at };
+      const stays = name !== edit.name || edit.columns.some((each) => each.was === place.column && each.formula);
+      if (formula && stays) checkFormula(`a formula of the table ${name}`, { ...place, ...formula }, edit, layout);
+    }
+  }
   // Excel's own names, such as the print area, give no value.
   for (const { name, formula } of layout.names.filter((each) => !each.name.startsWith('_xlnm.')))
     checkFormula(`the name ${name}`, nowhere(formula), edit, layout);

@@ -1,14 +1,16 @@
-import { cellName, overlaps } from '../model/address';
+import { overlaps } from '../model/address';
 import type { Changes } from '../model/events';
 import { Fault } from '../model/problems';
 import type { WriteMode } from '../model/step-types/shared-settings';
 import { pickRows } from '../tables/pick';
 import type { Table } from '../tables/table';
 import type { Tables } from '../tables/tables';
-import { arrangeToAmend, arrangeToReplace, fromFirstRow } from './arrange-columns';
+import { arrangeToAmend, arrangeToReplace } from './arrange-columns';
+import { refuseStranded } from './attachments';
 import { describeColumns, type SheetColumn } from './columns';
 import { findTarget, type Target } from './find-target';
 import { matchRows } from './match-rows';
+import { refuseOrphans } from './orphans';
 import {
   type EditColumn,
   type Layout,
@@ -18,7 +20,7 @@ import {
   type TableInfo,
   type WritableWorkbook,
 } from './port';
-import { bodyOf, lastFilledRow, refuseUnwritable, runsIn, sizedEdit } from './table-room';
+import { bodyOf, lastFilledRow, refuseCalculated, refuseUnwritable, sizedEdit } from './table-room';
 
 const BLANK_SHEET: Survey = { runs: new Map(), obstacles: [], attachments: [], isProtected: false };
 
@@ -70,12 +72,18 @@ export class WritePlanner {
   }
 
   get hasRows(): boolean {
-    return this.table !== undefined && lastFilledRow(this.table, this.found.survey) > this.table.area.top;
+    return (
+      this.table !== undefined && lastFilledRow(this.table, this.found.result, this.found.survey) > this.table.area.top
+    );
   }
 
-  plan(): Promise<PlannedEdit> {
-    const { table, request } = this;
-    return table && request.mode && request.mode !== 'replace' ? this.amend(table) : this.replace();
+  async plan(): Promise<PlannedEdit> {
+    const { table, request, found } = this;
+    if (table) refuseCalculated(table, found.result, found.survey);
+    const amends = table && request.mode && request.mode !== 'replace';
+    const planned = await (amends ? this.amend(table) : this.replace());
+    refuseStranded(found.survey.attachments, planned.edit);
+    return planned;
   }
 
   private sized(columns: EditColumn[], rowCount: number): TableEdit {
@@ -103,7 +111,7 @@ export class WritePlanner {
     const all = Array.from({ length: rows.rowCount }, (_, index) => index);
     const changed = all.filter((index) => matches?.differs[index]).sort((a, b) => rowOf(a) - rowOf(b));
     const added = all.filter((index) => rowOf(index) === 0);
-    const firstNew = lastFilledRow(table, found.survey) + 1;
+    const firstNew = lastFilledRow(table, found.result, found.survey) + 1;
     const amendment = { firstNew, rows: [...changed.map(rowOf), ...added.map((_, index) => firstNew + index)] };
     const bottom = Math.max(table.area.bottom, firstNew + added.length - 1);
     return {
@@ -117,43 +125,12 @@ export class WritePlanner {
     const { table, rows, found } = this;
     const columns = arrangeToReplace(table, found.result, found.survey);
     if (!table) return { edit: this.sized(columns, rows.rowCount), rows };
-    const body = { ...table.area, top: table.area.top + 1 };
-    const attached = found.survey.attachments.filter(({ area }) => overlaps(area, body));
-    const needsOrigins =
-      this.request.key?.length && (attached.length > 0 || columns.some(({ isCarried }) => isCarried));
+    const isAttached = found.survey.attachments.some(({ area }) => overlaps(area, table.area));
+    const needsOrigins = this.request.key?.length && (isAttached || columns.some(({ isCarried }) => isCarried));
     const origins = needsOrigins ? (await this.match(table, columns, false)).rows : undefined;
-    for (const { area, what } of attached) {
-      const [row, column] = [Math.max(area.top, body.top), Math.max(area.left, body.left)];
-      if (area.bottom === row && origins?.[row - body.top] === row && columns[column - body.left]?.was === column)
-        continue;
-      throw new Fault(
-        `${cellName(table.sheet, row, column)} has ${what}, which would end up on another row's value. Move it out of the table's rows, or use mode: upsert, which moves no row.`,
-      );
-    }
-    for (const column of columns.filter(({ isCarried }) => isCarried)) this.refuseOrphans(table, column, origins);
+    for (const column of columns.filter(({ isCarried }) => isCarried))
+      refuseOrphans(table, column, origins, found.survey);
     return { edit: { ...this.sized(columns, rows.rowCount), origins }, rows };
-  }
-
-  /** What is typed in a column of the user's must have a row to go to. */
-  private refuseOrphans(
-    table: TableInfo,
-    { name, was = 0, formula }: EditColumn,
-    origins: Int32Array | undefined,
-  ): void {
-    const { top, bottom } = table.area;
-    const going = new Set(origins);
-    const runs = runsIn(this.found.survey, was, top + 1, bottom);
-    for (const run of runs.filter((each) => !formula || fromFirstRow(each, table)?.text !== formula.text)) {
-      for (let row = Math.max(run.top, top + 1); row <= Math.min(run.bottom, bottom); row++) {
-        if (going.has(row)) continue;
-        const holds = `${cellName(table.sheet, row, was)} holds ${run.formula ? 'a formula of its own' : 'a value'} in the column "${name}"`;
-        throw new Fault(
-          origins
-            ? `${holds}, and the result no longer has that row's key. Clear the cell to let the row go, or use mode: upsert, which keeps it.`
-            : `${holds}, which is not in the result. New rows would part it from its row: set key to the columns that tell the rows apart, and it will follow.`,
-        );
-      }
-    }
   }
 }
 

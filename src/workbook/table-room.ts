@@ -1,11 +1,13 @@
 import { type Area, areaText, cellName, contains, MAX_COLUMNS, MAX_ROWS, overlaps } from '../model/address';
 import { count, Fault } from '../model/problems';
+import type { SheetColumn } from './columns';
 import type { Target } from './find-target';
 import {
   type EditColumn,
   type Layout,
   type Run,
   type Survey,
+  sameName,
   type TableEdit,
   type TableInfo,
   withTotals,
@@ -20,14 +22,31 @@ export const bodyOf = (table: TableInfo): TableInfo => ({
   area: { ...table.area, bottom: table.area.bottom - Number(table.hasTotals) },
 });
 
-/** The last row that holds a typed or written value, or else the header's. */
-export function lastFilledRow({ area }: TableInfo, survey: Survey): number {
-  let last = area.top;
-  for (let column = area.left; column <= area.right; column++) {
-    const run = runsIn(survey, column, area.top + 1, area.bottom).findLast(({ formula }) => !formula);
-    last = Math.max(last, Math.min(run?.bottom ?? 0, area.bottom));
+const isIn = (result: SheetColumn[], name: string): boolean => result.some((column) => sameName(column.name, name));
+
+/** The last row that holds anything but the formulas that fill the user's columns, or else the header's. */
+export function lastFilledRow({ area, columns }: TableInfo, result: SheetColumn[], survey: Survey): number {
+  return columns.reduce((last, name, at) => {
+    const runs = runsIn(survey, area.left + at, area.top + 1, area.bottom);
+    const isFilling = ({ formula, top, bottom }: Run) => formula && (top <= area.top + 1 || top < bottom);
+    const run = isIn(result, name) ? runs.at(-1) : runs.findLast((each) => !isFilling(each));
+    return Math.max(last, Math.min(run?.bottom ?? 0, area.bottom));
+  }, area.top);
+}
+
+/** A table that is read and written back brings the values of its own formulas along. */
+export function refuseCalculated(table: TableInfo, result: SheetColumn[], survey: Survey): void {
+  const { sheet, area, columns, formulas, written } = table;
+  for (const [at, name] of columns.entries()) {
+    if (written.has(name.toLowerCase())) continue;
+    const run = runsIn(survey, area.left + at, area.top + 1, area.bottom).find(
+      ({ formula, top, bottom }) => formula && (formulas[at] || top < Math.min(bottom, area.bottom)),
+    );
+    if (run && isIn(result, name))
+      throw new Fault(
+        `${cellName(sheet, run.top, area.left + at)} holds the formula of your column "${name}", which the result has too. Leave that column out of the result, or clear its formulas.`,
+      );
   }
-  return last;
 }
 
 function refuseUnsupported({ name, hasHeader, isQuery }: TableInfo): void {

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Content } from '../../files/replace';
+import { refuseSealed } from './sealed';
 import { append, attribute, children, type Element, parseXml, remove, serialize } from './xml';
 import { Damaged, TooLarge, writeZip, type ZipPart } from './zip';
 
@@ -41,10 +42,14 @@ export class Package {
     return part;
   }
 
-  text(name: string): string {
+  bytes(name: string): Buffer {
     const part = this.part(name);
     if (part.size > LARGEST_TREE) throw new TooLarge(`${name} unpacks to more than ${LARGEST_TREE >> 20} MB`);
-    return new TextDecoder().decode(part.whole());
+    return part.whole();
+  }
+
+  text(name: string): string {
+    return new TextDecoder().decode(this.bytes(name));
   }
 
   /** For reading only: the tree is shared. */
@@ -73,7 +78,9 @@ export class Draft {
   private readonly contents = new Map<string, Content | undefined>();
   private readonly added = new Set<string>();
 
-  constructor(private readonly original: Package) {}
+  constructor(private readonly original: Package) {
+    refuseSealed(original);
+  }
 
   /** A part's XML, to be changed in place. If it ends up the same, the original bytes stay. */
   xml(name: string, initial?: string): Element {

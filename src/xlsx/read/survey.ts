@@ -1,4 +1,5 @@
 import { parseArea } from '../../model/address';
+import type { Attachment } from '../../workbook/attachments';
 import type { Survey } from '../../workbook/port';
 import { Runs } from '../../workbook/runs';
 import { FormulaCollector, type FormulaIndex } from '../formulas/collect';
@@ -50,10 +51,11 @@ export async function surveySheet(index: FormulaIndex, sheet: string, signal: Ab
   const notes = files
     .relationships(part, 'comments')
     .flatMap(({ target }) => descendants(files.xml(target), 'comment'));
+  const attached = [...notes.flatMap(at('a note')), ...children(child(root, 'hyperlinks')).flatMap(at('a link'))];
   return {
     runs: runs.byColumn,
     obstacles,
-    attachments: [...notes.flatMap(at('a note')), ...children(child(root, 'hyperlinks')).flatMap(at('a link'))],
+    attachments: attached.map((each): Attachment => ({ ...each, isMovable: true })),
     isProtected: isOn(child(root, 'sheetProtection'), 'sheet'),
     frame: sections.frame(),
     lastRow: cursor.row,

@@ -11,14 +11,15 @@ import { Damaged } from '../package/zip';
 import { type FileSurvey, readStyles } from '../read/survey';
 import { followInXml } from './follow-in-xml';
 import { refuseLostColumns } from './lost-columns';
+import { moveAttachments } from './move-attachments';
 import { renderMovedCells } from './moved-cells';
 import { type FormulaChange, findFormulaChanges } from './outdated-formulas';
 import { type Overlay, overlayRows } from './overlay-rows';
 import { Patch } from './patch';
 import { renderRows, type StyledColumn } from './render-rows';
-import { aroundRows, linkTable, newSheet, updateFrame } from './sheet-frame';
+import { aroundRows, followRanges, linkTable, newSheet, updateFrame } from './sheet-frame';
 import { spliceRows } from './splice-rows';
-import { hasActiveFilter, newTable, updateTable } from './table-part';
+import { followInOtherTables, hasActiveFilter, newTable, updateTable } from './table-part';
 import { calculateOnOpening, followInCharts, refreshPivots, updateNames } from './workbook-part';
 
 async function* inTurn(...pieces: (string | AsyncIterable<Buffer | string>)[]): AsyncGenerator<Buffer | string> {
@@ -70,8 +71,10 @@ class TablePatch extends Patch {
     const table = this.tableXml(part, frame);
     const [prefix, unhides] = [frame.prefix ? `${frame.prefix}:` : '', hasActiveFilter(table)];
     const columns = await this.styledColumns();
-    updateTable(table, { ...edit, columns });
+    updateTable(table, { ...edit, columns }, book);
     updateFrame(frame, { ...edit, columns }, survey?.lastRow ?? 0);
+    followRanges(frame, edit, book);
+    if (survey?.attachments.length) moveAttachments(draft, book.files, part, frame, edit);
     const [head, tail] = aroundRows(frame);
     const old = survey ? this.oldRows(part, changes.get(edit.sheet)).rows : undefined;
     const moved = await renderMovedCells(index, edit, prefix);
@@ -89,6 +92,7 @@ class TablePatch extends Patch {
     draft.set(part, inTurn(head, body, tail));
 
     updateNames(this.workbook, edit);
+    followInOtherTables(draft, book, edit);
     if (changes.size > 0 || moved.length > 0 || columns.some(({ formula }) => formula))
       calculateOnOpening(this.workbook, book);
     if (edit.before) followInCharts(draft, book, edit);

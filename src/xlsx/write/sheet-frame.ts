@@ -1,19 +1,11 @@
 import { type Area, address, areaText, enclosing, parseArea } from '../../model/address';
 import { freezesHeader } from '../../workbook/column-looks';
-import { followArea, followFormula } from '../../workbook/follow';
-import { type TableEdit, withTotals } from '../../workbook/port';
-import {
-  append,
-  attribute,
-  child,
-  children,
-  descendants,
-  type Element,
-  ensure,
-  recount,
-  serialize,
-} from '../package/xml';
+import { type Layout, type TableEdit, withTotals } from '../../workbook/port';
+import { isRefresh } from '../../workbook/rule-ranges';
+import { append, attribute, child, type Element, ensure, recount, serialize } from '../package/xml';
 import { fitColumns } from './column-widths';
+import { followRules } from './follow-rules';
+import { followSparklines } from './follow-sparklines';
 import type { StyledColumn } from './render-rows';
 
 /** The characters that fit across an upright page. */
@@ -41,18 +33,11 @@ export function newSheet(namespace: string, { area, columns }: TableEdit): strin
   return blankSheet(namespace, area, frozen, width > PORTRAIT_WIDTH ? 'landscape' : 'portrait');
 }
 
-/** Conditional formats and validation that covered the table's rows cover its new ones. */
-export function followRanges(root: Element, edit: TableEdit): void {
-  const follow = (ranges: string) => ranges.replace(/\S+/g, (range) => followArea(range, edit, 'range'));
-  for (const rule of [...children(root, 'conditionalFormatting'), ...children(child(root, 'dataValidations'))]) {
-    rule.setAttribute('sqref', follow(attribute(rule, 'sqref')));
-  }
-  for (const ranges of descendants(root, 'sqref').filter((each) => each.parentNode?.localName !== 'sparkline')) {
-    ranges.textContent = follow(ranges.textContent ?? '');
-  }
-  for (const formula of ['formula', 'formula1', 'formula2', 'f'].flatMap((name) => descendants(root, name))) {
-    formula.textContent = followFormula(formula.textContent ?? '', edit.sheet, edit, 'filled');
-  }
+/** What the sheet lays over the table's cells keeps to them. */
+export function followRanges(root: Element, edit: TableEdit, layout: Layout): void {
+  if (!isRefresh(edit)) return;
+  followRules(root, edit, layout);
+  followSparklines(root, edit, layout);
 }
 
 export function updateFrame(root: Element, edit: TableEdit & { columns: StyledColumn[] }, lastRow: number): void {
@@ -62,7 +47,6 @@ export function updateFrame(root: Element, edit: TableEdit & { columns: StyledCo
   const bottom = lastRow > (edit.before?.area.bottom ?? 0) ? Math.max(lastRow, area.bottom) : used.bottom;
   dimension?.setAttribute('ref', areaText({ ...used, bottom }));
   fitColumns(root, edit.area.left, edit.columns);
-  if (edit.before) followRanges(root, edit);
 }
 
 export function linkTable(root: Element, linkNamespace: string, id: string): void {

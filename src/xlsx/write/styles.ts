@@ -1,3 +1,4 @@
+import { Fault } from '../../model/problems';
 import type { Alignment } from '../../workbook/column-looks';
 import {
   append,
@@ -36,6 +37,8 @@ const SECTIONS = [
   'extLst',
 ];
 const FIRST_CUSTOM_FORMAT = 164;
+/** Excel's limit. */
+const MOST_STYLES = 65_490;
 
 /** Finds cell styles, and adds those that are missing. Existing ones never change, as other cells use them. */
 export class Styles {
@@ -133,6 +136,10 @@ export class Styles {
       (item) => item.attributes.length === wanted.attributes.length && serialize(item) === text,
     );
     if (index >= 0) return index;
+    if (items.length >= MOST_STYLES)
+      throw new Fault(
+        'the workbook has as many cell formats as Excel allows, and this needs another. Clear unused ones, or write to another workbook.',
+      );
     list.appendChild(wanted);
     recount(list);
     return items.length;

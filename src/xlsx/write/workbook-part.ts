@@ -1,5 +1,5 @@
 import { enclosing, overlaps } from '../../model/address';
-import { followArea, followFormula } from '../../workbook/follow';
+import { followArea, followName } from '../../workbook/follow';
 import { sameName, type TableEdit } from '../../workbook/port';
 import { writtenAfter, writtenFormula, writtenName } from '../../workbook/written-columns';
 import { type Book, linkId, XLSXWRITER_CALCULATION } from '../book';
@@ -41,7 +41,7 @@ export function addSheet(root: Element, name: string, linkNamespace: string, id:
 export function updateNames(root: Element, edit: TableEdit): void {
   const list = ensure(root, 'definedNames', ['calcPr', ...AFTER_CALCULATION]);
   for (const name of children(list))
-    name.textContent = followFormula(name.textContent ?? '', undefined, edit, 'formula');
+    name.textContent = followName(attribute(name, 'name'), name.textContent ?? '', edit);
   const name = writtenName(edit.name);
   const written =
     children(list).find((each) => sameName(attribute(each, 'name'), name)) ??
@@ -66,7 +66,7 @@ export function followInCharts(draft: Draft, book: Book, edit: TableEdit): void 
 }
 
 /** A pivot's source is a range, a table, or a name for either. */
-function isBuiltOn(source: Element, edit: TableEdit, book: Book): boolean {
+export function isBuiltOn(source: Element, edit: TableEdit, book: Book): boolean {
   if (linkId(source)) return false;
   const [name, sheet, ref] = [attribute(source, 'name'), attribute(source, 'sheet'), attribute(source, 'ref')];
   const own = book.sheets.find((each) => sameName(each.name, sheet))?.name ?? '';

@@ -68,6 +68,21 @@ export function saved(desk, name = 'book.xlsx') {
   return parts;
 }
 
+/** Each case is `[workbook, ...writes]`, and each write `[query, settings]`, to the table Sales. Gives what is saved. */
+export async function writtenCases(cases) {
+  const entries = Object.entries(cases);
+  const { desk, errors } = await runJob(
+    entries.flatMap(([name, [, ...writes]]) =>
+      writes.map(([query, { to = 'Sales', ...settings } = {}], at) =>
+        write(`${name}${at}`, query, to, { workbook: `${name}.xlsx`, ...settings }),
+      ),
+    ),
+    Object.fromEntries(entries.map(([name, [bytes]]) => [`${name}.xlsx`, bytes])),
+  );
+  expect(errors).toEqual({});
+  return { desk, ...Object.fromEntries(entries.map(([name]) => [name, saved(desk, `${name}.xlsx`)])) };
+}
+
 /** Writes each query in turn to the sheet Report of a workbook, and gives what is saved. */
 export async function refreshed(bytes, ...queries) {
   const steps = queries.map((query, at) =>
@@ -78,12 +93,12 @@ export async function refreshed(bytes, ...queries) {
   return Object.assign(saved(desk, 'out.xlsx'), { desk });
 }
 
-/** Each case is `[workbook, message, query, to]`. Its write must fail with that message and leave the file as it was. */
+/** Each case is `[workbook, message, query, to, settings]`. Its write must fail with that message and leave the file as it was. */
 export async function expectRefusals(cases) {
   const entries = Object.entries(cases);
   const { desk, errors } = await runJob(
-    entries.map(([name, [, , query = sales(4), to = 'Report']]) =>
-      write(name, query, to, { workbook: `${name}.xlsx` }),
+    entries.map(([name, [, , query = sales(4), to = 'Report', settings]]) =>
+      write(name, query, to, { workbook: `${name}.xlsx`, ...settings }),
     ),
     Object.fromEntries(entries.map(([name, [bytes]]) => [`${name}.xlsx`, bytes])),
   );

@@ -30,18 +30,20 @@ function cellXml(cell, address) {
 const rowXml = (cells, index) =>
   `<row r="${index + 1}">${cells.map((cell, at) => cellXml(cell, letters(at + 1) + (index + 1))).join('')}</row>`;
 
-function tableXml({ ref, filter = '', formulas = {} }, rows) {
+/** `totals` has the attributes of each column's cell in the Total Row, which is then the last of `ref`. */
+function tableXml({ ref, filter = '', formulas = {}, totals }, rows) {
   const [first, last] = ref.split(':').map(position);
   const columns = rows[first.row - 1].slice(first.column - 1, last.column).map((name, index) => {
     const formula = formulas[name] ? `<calculatedColumnFormula>${formulas[name]}</calculatedColumnFormula>` : '';
-    return `<tableColumn id="${index + 1}" name="${name}">${formula}</tableColumn>`;
+    return `<tableColumn id="${index + 1}" name="${name}" ${totals?.[name] ?? ''}>${formula}</tableColumn>`;
   });
-  return `<autoFilter ref="${ref}">${filter}</autoFilter><tableColumns count="${columns.length}">${columns.join('')}</tableColumns>`;
+  const filtered = totals ? ref.replace(/\d+$/, String(last.row - 1)) : ref;
+  return `<autoFilter ref="${filtered}">${filter}</autoFilter><tableColumns count="${columns.length}">${columns.join('')}</tableColumns>`;
 }
 
 /**
- * A workbook written by hand, for what ExcelJS cannot make. A sheet is its rows, or `{ rows, tables, head, tail, parts }`;
- * `head` and `tail` are XML, and `parts` are further parts to link, each `[kind, name, xml]`.
+ * A workbook written by hand, for what ExcelJS cannot make. A sheet is its rows, or `{ rows, tables, head, tail, last, parts }`;
+ * `head`, `tail` and `last` are XML, and `parts` are further parts to link, each `[kind, name, xml]`.
  */
 export function madeBook(
   sheets,
@@ -72,13 +74,17 @@ export function madeBook(
     const sheet = Array.isArray(given) ? { rows: given } : given;
     const name = `xl/worksheets/sheet${index + 1}.xml`;
     const tables = (sheet.tables ?? []).map((table) => {
-      const attributes = `id="${++tableId}" name="${table.name}" displayName="${table.name}" ref="${table.ref}" ${table.with ?? ''}`;
+      const attributes = `id="${++tableId}" name="${table.name}" displayName="${table.name}" ref="${table.ref}" ${table.totals ? 'totalsRowCount="1"' : ''} ${table.with ?? ''}`;
       return ['table', `xl/tables/table${tableId}.xml`, root('table', tableXml(table, sheet.rows), attributes)];
     });
     link(name, [...tables, ...(sheet.parts ?? [])]);
     const listed = tables.map((_, at) => `<tablePart r:id="rId${at + 1}"/>`).join('');
     const inner = `${sheet.head ?? ''}<sheetData>${sheet.rows.map(rowXml).join('')}</sheetData>${sheet.tail ?? ''}`;
-    return ['worksheet', name, root('worksheet', inner + (listed && `<tableParts>${listed}</tableParts>`))];
+    return [
+      'worksheet',
+      name,
+      root('worksheet', inner + (listed && `<tableParts>${listed}</tableParts>`) + (sheet.last ?? '')),
+    ];
   });
   const list = Object.keys(sheets).map((name, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="rId${at + 1}"/>`);
   const defined = Object.entries(names).map(

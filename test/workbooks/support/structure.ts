@@ -1,3 +1,4 @@
+import { overlayFaults } from './overlays';
 import { all, kids, letters, linkId, position, unescaped } from './parts';
 
 /** The order of child elements, from the schemas of ECMA-376. */
@@ -12,10 +13,12 @@ const ORDER = {
     webPublishItems tableParts extLst`,
   styleSheet: 'numFmts fonts fills borders cellStyleXfs cellXfs cellStyles dxfs tableStyles colors extLst',
   table: 'autoFilter sortState tableColumns tableStyleInfo extLst',
+  tableColumn: 'calculatedColumnFormula totalsRowFormula xmlColumnPr extLst',
+  sheetPr: 'tabColor outlinePr pageSetUpPr',
   xf: 'alignment protection extLst',
   c: 'f v is extLst',
 };
-const COUNTED = ['numFmts', 'fonts', 'borders', 'cellXfs', 'tableColumns', 'tableParts'];
+const COUNTED = ['numFmts', 'fonts', 'fills', 'borders', 'cellXfs', 'tableColumns', 'tableParts', 'dataValidations'];
 const TYPED = ['worksheet', 'table', 'styles', 'calcChain'];
 
 const values = (elements, name) => elements.map((element) => element.getAttribute(name));
@@ -44,6 +47,9 @@ function* elementFaults(element, part) {
   }
 }
 
+const usedLink = (element) =>
+  [...element.attributes].find((each) => each.namespaceURI?.endsWith('/relationships') && each.value)?.value;
+
 function* packageFaults(parts) {
   const types = parts.xml('[Content_Types].xml');
   const overrides = kids(types, 'Override');
@@ -55,6 +61,9 @@ function* packageFaults(parts) {
     if (name && !typeOf(name) && !extensions.includes(name.split('.').at(-1).toLowerCase()))
       yield `${name} has no content type`;
     const links = parts.links(name);
+    // Parsing also shows that the part is well-formed.
+    for (const id of name.endsWith('.xml') ? all(parts.xml(name), '*').flatMap((each) => usedLink(each) ?? []) : [])
+      if (!links.some((link) => link.id === id)) yield `${name} uses the link ${id}, which is missing`;
     yield* repeats(
       `in ${name}, the link`,
       links.map(({ id }) => id),
@@ -75,8 +84,9 @@ function* styleFaults(parts, part) {
   for (const style of kids(kids(root, 'cellXfs')[0], 'xf')) {
     const format = style.getAttribute('numFmtId');
     if (Number(format) >= 164 && !formats.includes(format)) yield `the number format ${format} is missing`;
-    if (Number(style.getAttribute('fontId')) >= kids(kids(root, 'fonts')[0]).length) yield 'a font is missing';
-    if (Number(style.getAttribute('borderId')) >= kids(kids(root, 'borders')[0]).length) yield 'a border is missing';
+    for (const kind of ['font', 'fill', 'border'])
+      if (Number(style.getAttribute(`${kind}Id`)) >= kids(kids(root, `${kind}s`)[0]).length)
+        yield `a ${kind} is missing`;
   }
 }
 
@@ -85,16 +95,25 @@ function* tableFaults(table, cells) {
   const [first, last] = ref.split(':').map(position);
   const columns = all(table, 'tableColumn');
   const names = values(columns, 'name').map(unescaped);
-  const filter = kids(table, 'autoFilter')[0]?.getAttribute('ref') ?? ref;
+  const totals = Number(table.getAttribute('totalsRowCount'));
+  const [filter] = kids(table, 'autoFilter');
   yield* elementFaults(table, name);
   yield* repeats(`in ${name}, the column`, names);
   yield* repeats(`in ${name}, the column id`, values(columns, 'id'));
   if (!/^[\p{L}_\\][\p{L}\p{M}\p{Nd}_.]*$/u.test(name) || /^([a-z]{1,3}\d+|r|c)$/i.test(name))
     yield `${name} is no name`;
   if (names.length !== last.column - first.column + 1) yield `${name} has not as many columns as its range`;
-  if (filter !== ref && !table.getAttribute('totalsRowCount')) yield `the filter of ${name} has another range`;
+  if (filter && filter.getAttribute('ref') !== ref.replace(/\d+$/, String(last.row - totals)))
+    yield `the filter of ${name} has another range`;
+  if (values(kids(filter, 'filterColumn'), 'colId').some((id) => Number(id) >= names.length))
+    yield `${name} filters a column that it lacks`;
+  for (const [index, column] of totals ? columns.entries() : []) {
+    const [cell, label] = [cells[letters(first.column + index) + last.row], column.getAttribute('totalsRowLabel')];
+    if (label ? String(cell) !== unescaped(label) : column.hasAttribute('totalsRowFunction') && !cell?.f)
+      yield `the Total Row of ${name} is not as its column ${names[index]} says`;
+  }
   if (table.getAttribute('headerRowCount') === '0') return;
-  if (last.row === first.row) yield `${name} has no row below its header`;
+  if (last.row - totals === first.row) yield `${name} has no row below its header`;
   for (const [index, column] of names.entries())
     if (cells[letters(first.column + index) + first.row] !== column) yield `${name} lacks the header ${column}`;
 }
@@ -124,6 +143,7 @@ function* sheetFaults(parts, { name, part }, styleCount) {
   if (String(all(root, 'tablePart').map(linkId).sort()) !== String(links.map(({ id }) => id).sort()))
     yield `${name} does not list its tables`;
   for (const { target } of links) yield* tableFaults(parts.xml(target), parts.cells(name));
+  yield* overlayFaults(parts, { name, part });
 }
 
 function* chainFaults(parts, part) {
@@ -136,6 +156,19 @@ function* chainFaults(parts, part) {
   for (const entry of kids(parts.xml(part))) {
     id = entry.getAttribute('i') || id;
     if (!formulas.has(`${id} ${entry.getAttribute('r')}`)) yield `the chain lists ${entry.getAttribute('r')} in vain`;
+  }
+}
+
+/** Excel drops a formula that names a column which its table lacks. */
+function* referenceFaults(roots, tables) {
+  const formulas = ['f', 'formula', 'formula1', 'definedName', 'calculatedColumnFormula', 'totalsRowFormula'];
+  const texts = roots.flatMap((root) => formulas.flatMap((name) => all(root, name))).map((each) => each.textContent);
+  for (const table of tables) {
+    const name = table.getAttribute('displayName');
+    const columns = values(all(table, 'tableColumn'), 'name').map((each) => unescaped(each).toLowerCase());
+    const reference = new RegExp(`(?<![\\w!])${RegExp.escape(name)}\\[(?:\\[#[^\\]]+\\],)?\\[?([^#'[\\]]+)\\]`, 'g');
+    for (const [, column] of texts.join('\n').matchAll(reference))
+      if (!columns.includes(column.toLowerCase())) yield `a formula uses ${name}[${column}], which is missing`;
   }
 }
 
@@ -160,6 +193,10 @@ function* faults(parts) {
   for (const { textContent } of names)
     if (textContent.length > 8192 || [...textContent.matchAll(/"[^"]*"/g)].some(([text]) => text.length > 257))
       yield 'a defined name is longer than a formula may be';
+  if (values(names, 'localSheetId').some((index) => Number(index) >= sheets.length))
+    yield 'a defined name belongs to a sheet that is missing';
+  const roots = [main, ...parts.linked(main, 'worksheet')].map((part) => parts.xml(part));
+  yield* referenceFaults([...roots, ...tables], tables);
   if (styles) yield* styleFaults(parts, styles);
   for (const sheet of sheets) if (sheet.kind === 'worksheet') yield* sheetFaults(parts, sheet, styleCount);
   for (const chain of parts.linked(main, 'calcChain')) yield* chainFaults(parts, chain);

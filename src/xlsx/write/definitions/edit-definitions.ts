@@ -108,7 +108,7 @@ class DefinitionsPatch extends Patch {
     new SheetCells(sheet, frame, rows, this.styles(), book.formats).write(sections.prefix);
     for (const table of tables) {
       changeTable(draft.xml(table.before.part), table);
-      followRanges(frame, table);
+      followRanges(frame, table, book);
     }
     const [head, tail] = aroundRows(frame);
     draft.set(part, [head, ...rows.xml(sections.prefix), tail]);
