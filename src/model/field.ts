@@ -1,3 +1,4 @@
+import { Expansion } from './limits';
 import { Fault } from './problems';
 import type { Entry } from './sheets/rows';
 import type { Place } from './step-types/declare';
@@ -14,6 +15,7 @@ import { scanEmbeddedSql } from './tokens/sql-rules';
 import { sqlTokens } from './tokens/sql-scanner';
 import { isWholeResult, onlyToken, scanText, type Template, type Token, tokensIn } from './tokens/token';
 import { type Scalar, string } from './value';
+import { isVariable } from './variables/catalog';
 
 interface Scanned {
   tokens: Token[];
@@ -96,10 +98,20 @@ const SCANNERS: Record<Place, Scanner> = {
   },
 };
 
+function withinLimit(lookup: SqlLookup): SqlLookup {
+  const [expansion, counted] = [new Expansion(), new Set<Token>()];
+  const value = (token: Token) => {
+    if (!isVariable(token) || counted.has(token)) return lookup.value(token);
+    counted.add(token);
+    return expansion.add(lookup.value(token));
+  };
+  return { ...lookup, value };
+}
+
 export function scanField(entry: Entry, place: Place): Field {
-  const field = { ...entry, place, ...SCANNERS[place](entry.value.text.trim(), entry.value) };
-  field.tokens.forEach(checkFormat);
-  return field;
+  const scanned = SCANNERS[place](entry.value.text.trim(), entry.value);
+  scanned.tokens.forEach(checkFormat);
+  return { ...entry, place, ...scanned, render: (lookup) => scanned.render(withinLimit(lookup)) };
 }
 
 export const isEmbeddedSql = ({ place }: Field): boolean => place === 'query' || place === 'expression';

@@ -93,6 +93,7 @@ export function nearest(
   let best: string | undefined;
   let fewest = tolerance + 1;
   for (const candidate of candidates) {
+    if (Math.abs(word.length - candidate.length) > fewest) continue;
     const count = slips(word.toLowerCase(), candidate.toLowerCase());
     if (count < fewest) [best, fewest] = [candidate, count];
   }

@@ -5,12 +5,8 @@ import { sharedData, testWithSharedData } from '../support/shared-data';
 import { read, rowsRead, runJob, saved, write } from './support/jobs';
 import { needLibreOffice, shownByLibreOffice } from './support/libre-office';
 import { all, letters, Parts } from './support/parts';
+import { copies, sample, samples } from './support/samples';
 import { structuralFaults } from './support/structure';
-
-const sample = (name) => sharedData('xlsx', name);
-const samples = () =>
-  readdirSync(sharedData('xlsx')).filter((name) => /\.xls[xm]$/.test(name) && !name.includes('_pass'));
-const copies = (names) => Object.fromEntries(names.map((name) => [name, readFileSync(sample(name))]));
 
 async function reportOnChinook() {
   const { desk, errors } = await runJob([

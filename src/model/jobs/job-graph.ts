@@ -7,8 +7,19 @@ import { Catalog, slotName } from '../variables/catalog';
 export const calledBy = (job: Job): string[] =>
   job.steps.flatMap((step) => (step.type === 'run_job' ? fromOf(step) : []));
 
-export const dependentsOf = ({ jobs }: Definitions, name: string): Job[] =>
-  [...jobs.values()].filter((job) => job.enabled && job.after?.upstreams.some((upstream) => upstream.job === name));
+/** By the name of the job that they follow. */
+function dependents({ jobs }: Definitions): Map<string, Set<Job>> {
+  const found = new Map<string, Set<Job>>();
+  for (const job of jobs.values()) {
+    for (const { job: name } of (job.enabled && job.after?.upstreams) || [])
+      found.set(name, (found.get(name) ?? new Set<Job>()).add(job));
+  }
+  return found;
+}
+
+export const dependentsOf = (definitions: Definitions, name: string): Job[] => [
+  ...(dependents(definitions).get(name) ?? []),
+];
 
 /** The jobs that start by themselves: no other job triggers or calls them. */
 export function rootJobs({ jobs }: Definitions): Job[] {
@@ -20,9 +31,10 @@ export function rootJobs({ jobs }: Definitions): Job[] {
 /** These jobs, and all that running them may start. */
 export function jobsStartedBy(definitions: Definitions, start: Job[], triggers: boolean): Set<Job> {
   const found = new Set(start);
+  const following = triggers ? dependents(definitions) : undefined;
   for (const job of found) {
     for (const name of calledBy(job)) found.add(definitions.jobs.get(name) ?? job);
-    for (const dependent of triggers ? dependentsOf(definitions, job.name) : []) found.add(dependent);
+    for (const dependent of following?.get(job.name) ?? []) found.add(dependent);
   }
   return found;
 }

@@ -43,6 +43,10 @@ function serviceOf(step: Step): string | undefined {
   return reaches === 'database' && !step.settings.has('connection') ? undefined : reaches;
 }
 
+/** Only such a step, or an effect, can be in conflict with another. */
+export const reachesOut = (step: Step): boolean =>
+  Boolean(serviceOf(step) ?? typeOf(step).anyFile) || fileUses(step).length > 0;
+
 function shareService(a: Step, b: Step): boolean {
   const [reader, writer] = a.effect ? [b, a] : [a, b];
   const service = writer.effect && !reader.effect && serviceOf(reader);

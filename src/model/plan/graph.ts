@@ -27,7 +27,7 @@ export class Graph<Node, Reason> {
   /** Adds the edge unless it would close a cycle; then it gives that cycle, from `node` back to `node`. */
   link(node: Node, needed: Node, reason: Reason): Node[] | undefined {
     if (node === needed) return [node, node];
-    if (this.downstream(node).has(needed)) return [node, ...this.path(needed, node)];
+    if (this.needs(needed).size > 0 && this.downstream(node).has(needed)) return [node, ...this.path(needed, node)];
     this.add(node, needed, reason);
     return undefined;
   }

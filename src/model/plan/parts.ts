@@ -16,9 +16,11 @@ export const hasEffect = (step: Step): boolean => withDescendants(step).some((ea
 
 export const isInLoop = (step: Step): boolean => ancestorsOf(step).some((block) => typeOf(block).block === 'loop');
 
+const isTyped = ({ sets }: Step): boolean => sets[0]?.origin === 'typed';
+
 /** A set_variable row that could as well stand in the Variables sheet. Any run can work it out afresh. */
 export const isConstant = (plan: Plan, step: Step): boolean =>
-  step.sets[0]?.origin === 'typed' && [...plan.of(step).inputs].every((input) => isConstant(plan, input));
+  [...closure([step], (each) => (isTyped(each) ? [...plan.of(each).inputs] : []))].every(isTyped);
 
 export const topSteps = ({ job }: Plan): Step[] => job.steps.filter((step) => !step.parent);
 

@@ -1,9 +1,10 @@
 import { ancestorsOf, type Definitions, fieldsOf, type Job, type Step, withDescendants } from '../definitions';
+import { groupBy } from '../group-by';
 import { Problems, unknown } from '../problems';
 import { typeOf } from '../step-types';
 import { Catalog, isVariable, type Slot } from '../variables/catalog';
 import { checkBlocks } from './check-blocks';
-import { conflicts } from './file-use';
+import { conflicts, reachesOut } from './file-use';
 import { Graph } from './graph';
 
 /** Why one step waits for another: it uses its result, says so, reads a variable that it sets, or stands below it. */
@@ -93,8 +94,7 @@ export class Plan {
 
   private linkReferences(): void {
     const { job, graph, problems } = this;
-    const named = new Map<string, Step[]>();
-    for (const step of job.steps) named.set(step.name, [...(named.get(step.name) ?? []), step]);
+    const named = groupBy(job.steps, ({ name }) => name);
 
     const link = (step: Step, name: string, cell: string, reason: Reason) => {
       const targets = named.get(name);
@@ -146,8 +146,7 @@ export class Plan {
       const [waiting, awaited] = (other !== step && asSiblings(step, other)) || [];
       return waiting && awaited ? [{ other, waiting, awaited }] : [];
     });
-    return [...new Set(pairs.map(({ waiting }) => waiting))].flatMap((waiting) => {
-      const own = pairs.filter((pair) => pair.waiting === waiting);
+    return [...groupBy(pairs, ({ waiting }) => waiting)].flatMap(([waiting, own]) => {
       const upstream = this.graph.linkWherePossible(
         waiting,
         own.map(({ awaited }) => awaited),
@@ -190,13 +189,14 @@ export class Plan {
   }
 
   private linkRowOrder(): void {
-    const { steps } = this.job;
-    for (const step of steps) {
+    const above: Step[] = [];
+    for (const step of this.job.steps.filter((each) => each.effect || each.type === 'check' || reachesOut(each))) {
       const isAwaited = (other: Step) =>
         (step.effect && (other.type === 'check' || other.effect)) || this.conflict(step, other);
-      const awaited = this.waitFor(step, steps.slice(0, step.position).filter(isAwaited).reverse(), 'row order');
+      const awaited = this.waitFor(step, above.filter(isAwaited).reverse(), 'row order');
       // Running part of a job must not get an effect past its checks.
       for (const check of awaited.filter(({ type }) => type === 'check')) this.of(step).inputs.add(check);
+      above.push(step);
     }
   }
 }

@@ -1,6 +1,7 @@
 import { cellName } from '../address';
 import type { Definitions } from '../definitions';
 import { checkJobGraph } from '../jobs/job-graph';
+import { refuseLargeGrid } from '../limits';
 import type { Problems } from '../problems';
 import { findDefinitionSheets, type Grid, type SheetKind } from './grid';
 import { readJobsSheet, reportMissingJob } from './read-jobs';
@@ -14,7 +15,11 @@ export function readDefinitions(grids: Grid[], problems: Problems): Definitions 
   const sheets = findDefinitionSheets(grids.map((grid) => grid.name));
   const rowsOf = (kind: SheetKind): Row[] => {
     const grid = grids.find(({ name }) => name === sheets.get(kind));
-    return grid ? readRows(grid, kind, problems) : [];
+    const rows = problems.attempt(null, () => {
+      if (grid) refuseLargeGrid(grid);
+      return grid && readRows(grid, kind, problems);
+    });
+    return rows ?? [];
   };
   const jobs = readStepsSheet(rowsOf('Steps'), problems);
   if (jobs.size === 0 && problems.list().length === 0) {

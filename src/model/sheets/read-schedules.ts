@@ -13,7 +13,7 @@ import { isSecret, warnOfTypedSecret } from './read-variables';
 import type { Row } from './rows';
 
 function readJob(row: Row, definitions: Definitions, problems: Problems): string | undefined {
-  const [only, another] = rootJobs(definitions);
+  const [only, another] = row.has('job') ? [] : rootJobs(definitions);
   if (!row.has('job') && (!only || another))
     problems.error(row.cell('job'), 'the schedule does not name its job. Write the name in the column job.');
   const name = row.has('job') ? row.read('job', parseName, problems) : another ? undefined : only?.name;
@@ -28,9 +28,10 @@ function readJob(row: Row, definitions: Definitions, problems: Problems): string
 }
 
 function readValues(row: Row, job: string, definitions: Definitions, problems: Problems) {
-  const slots = slotsIn(chainOf({ job }, definitions), definitions);
+  const columns = row.filled().filter((each) => each.startsWith(VARIABLE_PREFIX));
+  const slots = columns.length > 0 ? slotsIn(chainOf({ job }, definitions), definitions) : [];
   const [values, secrets] = [new Map<string, Field>(), [] as string[]];
-  for (const column of row.filled().filter((each) => each.startsWith(VARIABLE_PREFIX))) {
+  for (const column of columns) {
     const name = column.slice(VARIABLE_PREFIX.length);
     const entry = row.entry(column, problems);
     const field = entry && problems.attempt(entry.cell, () => scanField(entry, 'value'));

@@ -1,7 +1,8 @@
 import type { Job, Step, VariableRow } from '../definitions';
 import { scanField } from '../field';
 import { keyword, parseChoice, parseCount, parseDuration, parseName, parseYesNo, splitList } from '../keywords';
-import type { Problems } from '../problems';
+import { MOST } from '../limits';
+import { count, type Problems } from '../problems';
 import { STEP_TYPE_NAMES, type StepTypeName, typeOf } from '../step-types';
 import { ON_ERROR } from './columns';
 import { nestSteps } from './nest-steps';
@@ -141,8 +142,17 @@ export function readStepsSheet(rows: Row[], problems: Problems): Map<string, Job
   const jobs = new Map<string, Job>();
   for (const [name, own] of rowsByJob) {
     const job = newJob(name, own[0]?.cell('job', 'step_name') ?? '');
+    if (jobs.size === MOST.jobs) {
+      problems.error(job.cell, `a workbook may have ${count(MOST.jobs, 'job')}. Move the rest to another.`);
+      break;
+    }
+    const excess = own[MOST.stepsInJob]?.cell('step_name');
+    if (excess)
+      problems
+        .of(name)
+        .error(excess, `a job may have ${count(MOST.stepsInJob, 'step')}. Split it, or repeat steps with for_each.`);
     const named = new Map<string, Step>();
-    for (const row of own) addStep(row, job, named, problems.of(name));
+    for (const row of excess ? [] : own) addStep(row, job, named, problems.of(name));
     nestSteps(job, problems.of(name));
     for (const [position, step] of job.steps.entries()) step.position = position;
     jobs.set(name, job);

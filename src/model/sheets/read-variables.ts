@@ -1,9 +1,10 @@
 import { KEEPS, type Keep, type VariableRow } from '../definitions';
 import type { Field } from '../field';
+import { groupBy } from '../group-by';
 import { keyword, parseChoice, parseName } from '../keywords';
 import type { Problems } from '../problems';
 import { isSecretName, loginsIn } from '../secrets';
-import { isKept } from '../variables/catalog';
+import { isKept, slotName } from '../variables/catalog';
 import { VARIABLE_TYPES } from '../variables/types';
 import { VARIABLE_SCOPES } from './columns';
 import { readSettings } from './read-settings';
@@ -109,9 +110,8 @@ export function readVariablesSheet(rows: Row[], all: Problems): VariableRow[] {
 /** A kept value lasts as long as its cell does, so jobs that share one must share the cell. */
 function checkKeptGlobals(rows: VariableRow[], problems: Problems): void {
   const globals = rows.filter(({ scope }) => scope === 'global');
-  for (const row of globals) {
-    const same = globals.filter(({ name, key }) => name === row.name && key === row.key);
-    if (row !== same[0] && same.some(isKept))
+  for (const same of groupBy(globals, slotName).values()) {
+    for (const row of same.some(isKept) ? same.slice(1) : [])
       problems.error(
         row.cell,
         `the global variable "${row.name}" is kept for all jobs, and already starts in ${same[0]?.cell}. Remove one of the rows, or make them job variables.`,

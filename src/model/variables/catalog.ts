@@ -1,4 +1,5 @@
 import type { Keep, VariableRow } from '../definitions';
+import { groupBy } from '../group-by';
 import { Fault, unknown } from '../problems';
 import type { Token } from '../tokens/token';
 import { SYSTEM_NAMES } from './system';
@@ -44,7 +45,8 @@ export const slotName = ({ name, key }: Pick<Slot, 'name' | 'key'>): string =>
 
 /** The variables that one job can name. */
 export class Catalog {
-  private readonly byName = new Map<string, Slot[]>();
+  private readonly byName: Map<string, Slot[]>;
+  private readonly byId = new Map<string, Slot>();
 
   constructor(
     rows: VariableRow[],
@@ -54,11 +56,11 @@ export class Catalog {
       row.job === undefined || row.job === job || (row.scope === 'global' && row.origin !== 'computed');
     for (const row of rows.filter(isVisible)) {
       const { scope, name, key } = row;
-      const slots = this.byName.get(`${scope}.${name}`) ?? [];
-      const slot = slots.find((candidate) => candidate.key === key);
-      if (slot) slot.rows.push(row);
-      else this.byName.set(`${scope}.${name}`, [...slots, { scope, name, key, start: undefined, rows: [row] }]);
+      const slot = this.byId.get(slotId(row)) ?? { scope, name, key, start: undefined, rows: [] };
+      slot.rows.push(row);
+      this.byId.set(slotId(row), slot);
     }
+    this.byName = groupBy(this.byId.values(), ({ scope, name }) => `${scope}.${name}`);
     for (const slot of this.slots()) slot.start = startRow(slot.rows, job);
   }
 
@@ -67,7 +69,7 @@ export class Catalog {
   }
 
   slotOf(row: VariableRow): Slot {
-    return this.byName.get(`${row.scope}.${row.name}`)?.find((slot) => slot.key === row.key) as Slot;
+    return this.byId.get(slotId(row)) as Slot;
   }
 
   /** What a job or global token reads: one slot, or all of a block's. */
@@ -110,4 +112,4 @@ export const isVariable = (token: Token): boolean => token.source === 'job' || t
 export const keepOf = ({ start, rows }: Slot): Keep => start?.keep ?? rows.find((row) => row.keep)?.keep ?? 'no';
 
 /** Tells a job variable from a global one of the same name. */
-export const slotId = (slot: Slot): string => `${slot.scope}.${slotName(slot)}`;
+export const slotId = (slot: Pick<Slot, 'scope' | 'name' | 'key'>): string => `${slot.scope}.${slotName(slot)}`;

@@ -1,5 +1,6 @@
 import type { VariableRow } from '../definitions';
 import { blaming, type Field } from '../field';
+import { Expansion, MOST } from '../limits';
 import { Fault, unknown } from '../problems';
 import { isSecretName, MASK, type Secrets } from '../secrets';
 import { isSecret } from '../sheets/read-variables';
@@ -37,6 +38,9 @@ export class Variables {
   private readonly started = new Map<Slot, Value>();
   private readonly assigned = new Map<Slot, Value>();
   private readonly resolving: Slot[] = [];
+  /** The length of the longest chain of variables that each one's cell starts. */
+  private readonly depths = new Map<Slot, number>();
+  private readonly expansion = new Expansion();
 
   constructor(
     readonly catalog: Catalog,
@@ -127,16 +131,26 @@ export class Variables {
   }
 
   start(slot: Slot): Value {
-    if (this.started.has(slot)) return this.started.get(slot) ?? null;
+    const depth = () => this.depths.get(slot) ?? 1;
+    if (this.resolving.length + depth() > MOST.variableDepth)
+      throw new Fault(
+        `variables refer to each other more than ${MOST.variableDepth} deep. Give one of them a value of its own.`,
+        { cell: this.resolving[0]?.start?.value?.cell },
+      );
+    if (!this.started.has(slot)) this.started.set(slot, this.resolveOnce(slot));
+    const user = this.resolving.at(-1);
+    if (user) this.depths.set(user, Math.max(this.depths.get(user) ?? 1, depth() + 1));
+    return this.started.get(slot) ?? null;
+  }
+
+  private resolveOnce(slot: Slot): Value {
     if (this.resolving.includes(slot)) {
       const chain = [...this.resolving.slice(this.resolving.indexOf(slot)), slot].map(slotName).join(' → ');
       throw new Fault(`variables refer to each other in a circle: ${chain}. Give one of them a value of its own.`);
     }
     this.resolving.push(slot);
     try {
-      const value = this.resolve(slot);
-      this.started.set(slot, value);
-      return value;
+      return this.resolve(slot);
     } finally {
       this.resolving.pop();
     }
@@ -161,7 +175,7 @@ export class Variables {
     if (this.inputs.kept.has(slot)) return this.inputs.kept.get(slot) ?? null;
     if (!slot.start) throw new NotYetKnown(slot.name);
     if (!field) return null;
-    return blaming(field.cell, () => this.accept(slot, this.rendered(field), type));
+    return blaming(field.cell, () => this.accept(slot, this.expansion.add(this.rendered(field)), type));
   }
 
   private rendered(field: Field): Value {

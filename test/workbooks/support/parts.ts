@@ -91,8 +91,16 @@ export class Parts {
 
   /** Each table's range, by its name. */
   get tables() {
-    const tables = this.sheets.flatMap(({ part }) => this.linked(part, 'table')).map((part) => this.xml(part));
-    return Object.fromEntries(tables.map((table) => [table.getAttribute('displayName'), table.getAttribute('ref')]));
+    return Object.fromEntries(
+      this.tableList.map(({ root }) => [root.getAttribute('displayName'), root.getAttribute('ref')]),
+    );
+  }
+
+  /** Each table with its sheet and its part. */
+  get tableList() {
+    return this.sheets.flatMap((sheet) =>
+      this.linked(sheet.part ?? '', 'table').map((part) => ({ sheet, part, root: this.xml(part) })),
+    );
   }
 
   /** A sheet's cells in the order of the file. */

@@ -176,7 +176,7 @@ function* faults(parts) {
   const { main, sheets } = parts;
   const [styles] = parts.linked(main, 'styles');
   const styleCount = styles ? kids(kids(parts.xml(styles), 'cellXfs')[0]).length : 1;
-  const tables = sheets.flatMap(({ part }) => parts.linked(part ?? '', 'table')).map((part) => parts.xml(part));
+  const tables = parts.tableList.map(({ root }) => root);
   const names = all(parts.xml(main), 'definedName');
   yield* packageFaults(parts);
   yield* elementFaults(parts.xml(main), main);
