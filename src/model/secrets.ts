@@ -58,6 +58,15 @@ function patternFor(secret: string): RegExp {
   return new RegExp(`${spelled}|(?:${inBase64.map(literally).join('|')})[a-z\\d+/]?=*`, 'gi');
 }
 
+/** The pattern of a longer secret can be too much for the engine. */
+const LONGEST_PIECE = 2000;
+
+function piecesOf(secret: string): string[] {
+  if (secret.length <= LONGEST_PIECE) return [secret];
+  const middle = secret.length >> 1;
+  return [secret.slice(0, middle), secret.slice(middle)].flatMap(piecesOf);
+}
+
 const SHORTEST_FRAGMENT = 3;
 
 /** Hides the piece of a secret that is left where a message was cut short with dots. */
@@ -79,7 +88,7 @@ function maskFragments(text: string, secret: string): string {
 
 /** Learns each secret as it is looked up, and takes it out of any text that leaves the engine. */
 export class Secrets {
-  private longestFirst: { text: string; pattern: RegExp }[] = [];
+  private longestFirst: { text: string; patterns: RegExp[] }[] = [];
   private readonly seen = new Set<string>();
 
   notice(value: Value, isSecret: boolean): void {
@@ -96,14 +105,16 @@ export class Secrets {
     for (const text of [secret.trim(), urlDecoded(secret).trim()]) {
       if (text === '' || this.seen.has(text)) continue;
       this.seen.add(text);
-      this.longestFirst = [...this.longestFirst, { text, pattern: patternFor(text) }].sort(
+      this.longestFirst = [...this.longestFirst, { text, patterns: piecesOf(text).map(patternFor) }].sort(
         (a, b) => b.text.length - a.text.length,
       );
     }
   }
 
   mask(text: string): string {
-    const whole = this.longestFirst.reduce((masked, { pattern }) => masked.replace(pattern, MASK), text);
+    const whole = this.longestFirst
+      .flatMap(({ patterns }) => patterns)
+      .reduce((masked, pattern) => masked.replace(pattern, MASK), text);
     return this.longestFirst.reduce((masked, secret) => maskFragments(masked, secret.text), whole);
   }
 

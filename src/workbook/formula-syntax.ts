@@ -1,4 +1,6 @@
 import { columnLetters, columnNumber, contains, MAX_COLUMNS, MAX_ROWS, unquoteSheet } from '../model/address';
+import { MOST } from '../model/limits';
+import { Fault } from '../model/problems';
 import { type Layout, sameName, type TableInfo } from './port';
 
 /** Something in a formula that points elsewhere. */
@@ -25,6 +27,12 @@ const PIECE = new RegExp(
   'gu',
 );
 
+/** The search goes back over each unclosed quote or bracket, so its time is bounded only by the length. */
+function withinLimit(formula: string): string {
+  if (formula.length <= MOST.cellLength) return formula;
+  throw new Fault(`the formula =${formula.slice(0, 40)}… is far longer than Excel allows. Shorten or remove it.`);
+}
+
 function mentionOf([, sheet, area, table, brackets, word, call]: (string | undefined)[]): Mention | undefined {
   if (!area && !brackets && (!word || /^[\d.]/.test(word))) return undefined;
   return {
@@ -37,11 +45,11 @@ function mentionOf([, sheet, area, table, brackets, word, call]: (string | undef
 }
 
 export const mentions = (formula: string): Mention[] =>
-  [...formula.matchAll(PIECE)].flatMap((match) => mentionOf(match) ?? []);
+  [...withinLimit(formula).matchAll(PIECE)].flatMap((match) => mentionOf(match) ?? []);
 
 /** The formula with each A1 reference replaced by what `change` makes of it. */
 export function changeAreas(formula: string, change: (area: string, sheet: string | undefined) => string): string {
-  return formula.replace(PIECE, (whole, sheet: string | undefined, area: string | undefined) =>
+  return withinLimit(formula).replace(PIECE, (whole, sheet: string | undefined, area: string | undefined) =>
     area ? whole.slice(0, -area.length) + change(area, sheet === undefined ? undefined : unquoteSheet(sheet)) : whole,
   );
 }

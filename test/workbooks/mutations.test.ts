@@ -108,13 +108,27 @@ test('a mutated workbook is refused in words and left whole, or takes a table th
   expect([refused > 0, refused < mutants.length]).toEqual([true, true]);
 }, 300_000);
 
-test('a workbook past a limit is refused, and so is a text whose number is none', async () => {
+/** The zip with another count of parts in its closing record. */
+function listingParts(zip, count) {
+  const bytes = Buffer.from(zip);
+  bytes.writeUInt16LE(count, bytes.length - 12);
+  return bytes;
+}
+
+test('a workbook past a limit is refused, and so is a text whose number is none', { tags: 'long' }, async () => {
   const sound = await soundWorkbook();
   const [sheet, filler] = ['xl/worksheets/sheet1.xml', (unit) => unit.repeat((65 << 20) / unit.length)];
   const lessEven = Array.from({ length: 99 }, (_, at) => `<!--${at}-->`).join('');
+  const inWorkbook = (more) =>
+    withParts(sound, { 'xl/workbook.xml': (xml) => xml.replace('</workbook>', `${more}$&`) });
   const files = {
     'ratio.xlsx': withParts(sound, { [sheet]: (xml) => xml + filler(' ') }),
     'styles.xlsx': withParts(sound, { 'xl/styles.xml': (xml) => xml + filler(lessEven) }),
+    'whole.xlsx': withParts(sound, { 'a.xml': () => ' '.repeat(33 << 20), 'b.xml': () => ' '.repeat(33 << 20) }),
+    'parts.xlsx': listingParts(sound, 60_000),
+    'deep.xlsx': inWorkbook('<a xmlns:b="c">'.repeat(100_000)),
+    'wide.xlsx': inWorkbook('<a b=""/>'.repeat(500_000)),
+    'unclosed.xlsx': withParts(sound, { [sheet]: () => '<sheetData '.repeat(100_000) }),
     'text.xlsx': withParts(sound, { [sheet]: (xml) => xml.replace('t="s"><v>2<', 't="s"><v>x<') }),
   };
   const { errors } = await runJob(
@@ -126,6 +140,11 @@ test('a workbook past a limit is refused, and so is a text whose number is none'
       `ratio.xlsx is too large to open (${sheet} unpacks to more than 500 times its size)`,
     ),
     styles: expect.stringContaining('xl/styles.xml unpacks to more than 64 MB'),
+    whole: expect.stringContaining('(it unpacks to more than 500 times its size)'),
+    parts: expect.stringContaining('(it has more than 50,000 parts)'),
+    deep: expect.stringContaining('xl/workbook.xml nests more than 200 elements'),
+    wide: expect.stringContaining('xl/workbook.xml has more than a million elements and attributes'),
+    unclosed: expect.stringContaining('has no complete sheetData'),
     text: expect.stringContaining('text.xlsx is damaged (row 2 of Report refers to a text that is none)'),
   });
 });

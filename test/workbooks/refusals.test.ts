@@ -95,6 +95,7 @@ test('a target that cannot be filled is refused with a way out', () =>
       }),
       'Name one: One or Two',
     ],
+    endless: [report({ extra: [[null, { f: "['".repeat(200_000) }]] }), 'is far longer than Excel allows'],
     slash: [report(), 'Excel does not allow "2026/01"', sales(1), '2026/01'],
     long: [report(), 'at most 31 characters', sales(1), 'x'.repeat(32)],
     mistyped: [report(), '"Report!B" is not a cell', sales(1), 'Report!B'],

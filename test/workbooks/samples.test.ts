@@ -5,7 +5,7 @@ import { sharedData, testWithSharedData } from '../support/shared-data';
 import { read, rowsRead, runJob, saved, write } from './support/jobs';
 import { needLibreOffice, shownByLibreOffice } from './support/libre-office';
 import { all, letters, Parts } from './support/parts';
-import { copies, sample, samples } from './support/samples';
+import { copies, opensInLibreOffice, sample, samples } from './support/samples';
 import { structuralFaults } from './support/structure';
 
 async function reportOnChinook() {
@@ -172,8 +172,7 @@ testWithSharedData(
   'LibreOffice opens the sample workbooks that gained a sheet, and shows its values',
   async (context) => {
     needLibreOffice(context);
-    // LibreOffice 7.4 crashes on this one as it comes, before any write.
-    const names = samples().filter((name) => name !== 'closedxml__SampleSparklines.xlsx');
+    const names = samples().filter(opensInLibreOffice);
     const shown = await shownByLibreOffice(await addSheetTo(names), names);
     for (const name of names)
       expect

@@ -26,7 +26,8 @@ export const parseWait = (text: string): Wait =>
 
 export function parseAfter(text: string, stated: Wait | undefined): Pick<After, 'upstreams' | 'wait'> {
   const upstreams: Upstream[] = [];
-  const rest = text.replace(/([^\s,|()][^,|()]*)\(([^()]*)\)/g, (_, written: string, jobs: string) => {
+  const rest = text.replace(/([^\s,|()][^,|()]*)(?:\(([^()]*)\))?/g, (whole, written: string, jobs?: string) => {
+    if (jobs === undefined) return whole;
     const condition = parseChoice('condition', written, CONDITIONS);
     if (/(^|[,|])\s*([,|]|$)/.test(jobs))
       throw new Fault(`a job's name is missing in ${condition}(${jobs}). Write it, or remove the spare mark.`);

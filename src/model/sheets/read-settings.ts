@@ -5,7 +5,7 @@ import { infoOf, isRequired, parseSetting, placeOf } from '../step-types/declare
 import { isPlainNumber, string } from '../value';
 import { type Entry, type Row, settingName } from './rows';
 
-const SETTING_LINE = /^\s*(?:details\.)?([\p{L}\p{N}_. -]+?)\s*[:：](.*)$/iu;
+const SETTING_LINE = /^\s*(?:details\.)?([\p{L}\p{N}_.-]+(?: +[\p{L}\p{N}_.-]+)*)\s*[:：](.*)$/iu;
 
 /** A line of a details cell, which is `label` followed by `text`. One that is no setting has no key. */
 export interface DetailsLine {

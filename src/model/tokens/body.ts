@@ -29,13 +29,20 @@ function typeOf(skeleton: string): string {
   return /^[\w.%[\]-]+=/.test(skeleton) ? FORM_TYPE : 'text/plain; charset=utf-8';
 }
 
-const isInString = (before: Template): boolean =>
-  (skeletonOf(before).replace(/\\./gs, '').match(/"/g)?.length ?? 0) % 2 === 1;
+/** For each part, whether it starts inside a JSON string. */
+function inStrings(template: Template): boolean[] {
+  let quotes = 0;
+  return template.map((part) => {
+    const isInside = quotes % 2 === 1;
+    if (typeof part === 'string') quotes += part.replace(/\\./gs, '').split('"').length - 1;
+    return isInside;
+  });
+}
 
 /** What the author typed tells JSON from a form, XML or plain text, and so how each value is escaped. */
 export function scanBody(written: Template): { tokens: Token[]; render(lookup: Lookup): Body } {
   const type = onlyToken(written) ? JSON_TYPE : typeOf(skeletonOf(written));
-  const isJsonValue = written.map((_, at) => type === JSON_TYPE && !isInString(written.slice(0, at)));
+  const isJsonValue = inStrings(written).map((isInside) => type === JSON_TYPE && !isInside);
   const template = written.map((part, at) =>
     typeof part !== 'string' && isWholeResult(part) ? { ...part, asTable: isJsonValue[at] } : part,
   );

@@ -4,7 +4,7 @@ import { HOLE, type Lookup, renderText, skeletonOf, splitTemplate } from './rend
 import { onlyToken, type Template } from './token';
 
 /** A backslash is only itself, as it is in a Windows path. */
-const WORD = /(?:"[^"]*"|'[^']*'|“[^”]*”|[^\s"'“])+|\S/g;
+const WORD = /(?:"[^"]*"|'[^']*'|“[^“”]*”|[^\s"'“])+|\S/g;
 const QUOTED = /"([^"]*)"|'([^']*)'|“([^”]*)”/g;
 const SHELL_OPERATOR = /^(\|\|?|&&?|;|\d?>>?(&\d)?|<)$/;
 const INTERPRETER =

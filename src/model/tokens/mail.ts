@@ -13,8 +13,8 @@ export interface Mailbox {
 const ADDRESS = /^[^\s\p{C}@<>()[\],;:"\\]+@[^\s\p{C}@<>()[\],;:"\\]+$/u;
 
 const nameAndAddress = (text: string): string[] => {
-  const [, name = '', address = text] = /^(.*?)\s*<([^<>]*)>$/s.exec(text) ?? [];
-  return [unquote(name), address];
+  const [, name = '', address = text] = /^(.*)<([^<>]*)>$/s.exec(text) ?? [];
+  return [unquote(name.trimEnd()), address];
 };
 
 function mailbox([name = '', written = '']: string[]): Mailbox {

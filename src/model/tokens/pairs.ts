@@ -27,8 +27,8 @@ const HEADERS_WAY_OUT = 'Write each as Name: value on a line of its own, or name
 
 function headerLines(text: string): [string, string][] {
   if (!/^\{\s*"/.test(text))
-    return text.split(/\s*[\r\n]\s*/).map((line) => {
-      const [, name, value] = /^([\w-]+)\s*:\s*(.*)$/.exec(line) ?? [];
+    return text.split(/[\r\n]\s*/).map((line) => {
+      const [, name, value] = /^([\w-]+)\s*:\s*(\S.*|)$/.exec(line.trimEnd()) ?? [];
       if (name === undefined || value === undefined) throw new Fault(`a line is not a header. ${HEADERS_WAY_OUT}`);
       return [name, value];
     });
@@ -56,7 +56,7 @@ export function scanHeaders(text: string): ScannedPairs {
 export const scanEnvironment = (text: string): ScannedPairs =>
   scanned(
     splitList(text).map((item) => {
-      const [, name, value = `{!env.${name}}`] = /^([\p{L}\p{N}_]+)(?:\s*=\s*(.*))?$/u.exec(item) ?? [];
+      const [, name, value = `{!env.${name}}`] = /^([\p{L}\p{N}_]+)(?:\s*=\s*(\S.*|))?$/u.exec(item) ?? [];
       if (name === undefined)
         throw new Fault('an item is not a name. Write them as DB_PASSWORD, REGION={!row.region}.');
       return [name, value];

@@ -85,6 +85,16 @@ function findGlobals(tree: AnyNode): GlobalsUse {
   return use;
 }
 
+/** The parser takes a chain such as `a + b + …` in a loop, but walking its tree recurses. */
+function withinStack<Result>(walk: () => Result): Result {
+  try {
+    return walk();
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new Fault('the JavaScript has an expression with thousands of parts. Split it into several statements.');
+  }
+}
+
 const CHANGING_METHODS = ['push', 'pop', 'shift', 'unshift', 'splice', 'sort', 'reverse', 'fill'];
 
 /** As in `[etl.globals.a, etl.globals.b] = pair`. */
@@ -133,7 +143,7 @@ export function scanScript(code: string, isForDatabase: boolean): Script {
   }
   const { tree } = parseScript(covered(found), isForDatabase);
   const mayChange = [...code.matchAll(MONGODB_CHANGES)].some(({ index }) => contextAt(index) !== 'comment');
-  return { parts: [...parts, code.slice(copied)], globals: findGlobals(tree), mayChange };
+  return { parts: [...parts, code.slice(copied)], globals: withinStack(() => findGlobals(tree)), mayChange };
 }
 
 /** Nothing but letters, digits and escapes, which no kind of quote can mistake for its end, nor a \0 for its own digits. */

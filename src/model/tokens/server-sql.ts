@@ -78,7 +78,7 @@ export function scanServerSql(sql: string): {
 } {
   const faults: Fault[] = [];
   // Only MySQL starts a line with # and a space, and then it is a comment.
-  const dialects = /^\s*# /m.test(sql) ? (['mysql'] as const) : SERVER_DIALECTS;
+  const dialects = /^[^\S\r\n]*# /m.test(sql) ? (['mysql'] as const) : SERVER_DIALECTS;
   const readings = dialects.flatMap((dialect) => {
     try {
       return [scanAs(sql, dialect)];

@@ -64,12 +64,12 @@ function parseNumber(text: string): Scalar {
   throw new Fault(`"${text}" is not a number. Write digits with a point and no thousands separators: 1234.5.`);
 }
 
-const LIST_ITEM = /\s*("(?:[^"]|"")*"|“[^”]*”|'[^']*'|[^,\r\n]*?)\s*(?:[,\r\n]|$)/g;
+const LIST_ITEM = /\s*("(?:[^"]|"")*"|“[^“”]*”|'[^']*'|[^,\r\n]*)\s*(?:[,\r\n]|$)/g;
 
 /** Items are parted by commas or line breaks; one that holds a comma stands in quotes. */
 function parseList({ text, fromData }: Scalar): List {
   const inner = text.trim().replace(/^\[(.*)\]$/s, '$1');
-  const items = [...inner.matchAll(LIST_ITEM)].map(([, item = '']) => item).filter(Boolean);
+  const items = [...inner.matchAll(LIST_ITEM)].map(([, item = '']) => item.trimEnd()).filter(Boolean);
   const type = items.every(isPlainNumber) ? 'number' : 'string';
   const unquoted = (item: string) => (item.startsWith('"') ? unquote(item).replaceAll('""', '"') : unquote(item));
   return { type: 'list', items: items.map((item) => ({ type, text: unquoted(item), fromData })) };

@@ -1,12 +1,25 @@
 import { DOMParser, type Document, type Element, onErrorStopParsing, XMLSerializer } from '@xmldom/xmldom';
 import { messageOf } from '../../model/problems';
-import { Damaged } from './zip';
+import { Damaged, TooLarge } from './zip';
 
 export type { Element };
 
 export const DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
 
+/** Each node of a tree takes most of a kilobyte, and the parser's time grows with the square of the depth. */
+const [MOST_NODES, DEEPEST] = [1_000_000, 200];
+
+function refuseLargeTree(text: string, part: string): void {
+  let [nodes, depth] = [0, 0];
+  for (const [mark] of text.matchAll(/<[/!?]?|\/>|=\s*["']/g)) {
+    if (mark === '</' || mark === '/>') depth = Math.max(0, depth - 1);
+    else if (++nodes > MOST_NODES) throw new TooLarge(`${part} has more than a million elements and attributes`);
+    if (mark === '<' && ++depth > DEEPEST) throw new TooLarge(`${part} nests more than ${DEEPEST} elements`);
+  }
+}
+
 export function parseXml(text: string, part: string): Element {
+  refuseLargeTree(text, part);
   try {
     // XML 1.0 leaves U+0085 and U+2028 alone, and so must a name or a formula that holds one.
     const parser = new DOMParser({

@@ -3,7 +3,7 @@ import { constants, crc32, createInflateRaw, deflateRaw, inflateRawSync } from '
 import { Zip, type ZipInputFile } from 'fflate';
 import { type Entry, fromBuffer, type ZipFile } from 'yauzl';
 import type { Content } from '../../files/replace';
-import { Fault, messageOf } from '../../model/problems';
+import { count, Fault, messageOf } from '../../model/problems';
 
 const CHUNK_BYTES = 1 << 20;
 const DEFLATED = 8;
@@ -19,10 +19,22 @@ export class TooLarge extends Error {}
 /** Real sheets shrink up to some fifty times. Below this size, no ratio does harm. */
 const [HIGHEST_RATIO, HARMLESS_SIZE] = [500, 64 << 20];
 
-function refuseExcess({ fileName, uncompressedSize: size, compressedSize }: Entry): void {
-  if (size > LARGEST_PART) throw new TooLarge(`${fileName} unpacks to more than 4 GB`);
-  if (size > HARMLESS_SIZE && size > HIGHEST_RATIO * compressedSize)
-    throw new TooLarge(`${fileName} unpacks to more than ${HIGHEST_RATIO} times its size`);
+/** Below the 65,535 that a zip without ZIP64 can list, with room for those that writes add. */
+const MOST_PARTS = 50_000;
+
+function refuseRatio(what: string, size: number, packed: number): void {
+  if (size > HARMLESS_SIZE && size > HIGHEST_RATIO * packed)
+    throw new TooLarge(`${what} unpacks to more than ${HIGHEST_RATIO} times its size`);
+}
+
+function refuseExcess(entries: Entry[], packed: number): void {
+  let total = 0;
+  for (const { fileName, uncompressedSize: size, compressedSize } of entries) {
+    if (size > LARGEST_PART) throw new TooLarge(`${fileName} unpacks to more than 4 GB`);
+    refuseRatio(fileName, size, compressedSize);
+    total += size;
+  }
+  refuseRatio('it', total, packed);
 }
 
 /** One file inside a zip, still compressed. */
@@ -89,18 +101,23 @@ interface Deflated {
 
 export async function readZip(bytes: Buffer): Promise<ZipPart[]> {
   try {
-    const zip = await promisify<Buffer, { lazyEntries: false }, ZipFile>(fromBuffer)(bytes, { lazyEntries: false });
+    const zip = await promisify<Buffer, { lazyEntries: true }, ZipFile>(fromBuffer)(bytes, { lazyEntries: true });
+    if (zip.entryCount > MOST_PARTS) throw new TooLarge(`it has more than ${count(MOST_PARTS, 'part')}`);
     const entries: Entry[] = [];
     await new Promise((resolve, reject) =>
       zip
-        .on('entry', (entry) => entries.push(entry))
+        .on('entry', (entry) => {
+          entries.push(entry);
+          zip.readEntry();
+        })
         .on('end', resolve)
-        .on('error', reject),
+        .on('error', reject)
+        .readEntry(),
     );
+    refuseExcess(entries, bytes.length);
     return entries
       .filter((entry) => !entry.fileName.endsWith('/'))
       .map((entry) => {
-        refuseExcess(entry);
         const header = entry.relativeOffsetOfLocalHeader;
         const start = header + 30 + bytes.readUInt16LE(header + 26) + bytes.readUInt16LE(header + 28);
         return new ZipPart(entry, bytes.subarray(start, start + entry.compressedSize));

@@ -1,8 +1,22 @@
 import { isUtf8 } from 'node:buffer';
-import { Damaged, type ZipPart } from '../package/zip';
+import { Damaged, TooLarge, type ZipPart } from '../package/zip';
 
 /** One row or string may not be longer than this, since it is held whole. */
 const LONGEST_ITEM = 1 << 28;
+
+/** Chunks in batches no smaller than what is left over from the last, so that a long item is not searched anew for each. */
+async function* batches(part: ZipPart, leftOver: () => number): AsyncGenerator<Buffer[]> {
+  let [batch, size]: [Buffer[], number] = [[], 0];
+  for await (const chunk of part.chunks()) {
+    batch.push(chunk);
+    size += chunk.length;
+    if (size + leftOver() > LONGEST_ITEM) throw new TooLarge(`${part.name} has one element of more than 256 MB`);
+    if (size < leftOver()) continue;
+    yield batch;
+    [batch, size] = [[], 0];
+  }
+  if (size > 0) yield batch;
+}
 
 /**
  * A large part in three sections: a head, a long list of items, and a tail.
@@ -25,11 +39,10 @@ export class Sections {
   async *items(): AsyncGenerator<Buffer> {
     let state: 'head' | 'items' | 'tail' = 'head';
     let rest: Buffer = Buffer.alloc(0);
-    for await (const chunk of this.part.chunks()) {
-      rest = rest.length > 0 ? Buffer.concat([rest, chunk]) : chunk;
-      if (rest.length > LONGEST_ITEM) throw new Damaged(`${this.part.name} has one element of more than 256 MB`);
+    for await (const batch of batches(this.part, () => rest.length)) {
+      rest = rest.length > 0 ? Buffer.concat([rest, ...batch]) : (batch[0] as Buffer);
       if (state === 'head') {
-        const opening = new RegExp(`<([\\w.-]+:)?${this.list}(?:\\s[^>]*?)?(/?)>`).exec(rest.toString('latin1'));
+        const opening = new RegExp(`<([\\w.-]+:)?${this.list}(?:\\s[^<>]*?)?(/?)>`).exec(rest.toString('latin1'));
         if (!opening) continue;
         this.head = new TextDecoder().decode(rest.subarray(0, opening.index));
         this.prefix = opening[1] ?? '';

@@ -61,8 +61,10 @@ function* packageFaults(parts) {
     if (name && !typeOf(name) && !extensions.includes(name.split('.').at(-1).toLowerCase()))
       yield `${name} has no content type`;
     const links = parts.links(name);
-    // Parsing also shows that the part is well-formed.
-    for (const id of name.endsWith('.xml') ? all(parts.xml(name), '*').flatMap((each) => usedLink(each) ?? []) : [])
+    // Parsing also shows that the part is well-formed. Custom XML is never touched, and may be in UTF-16.
+    for (const id of /^(?!customXml).*\.xml$/.test(name)
+      ? all(parts.xml(name), '*').flatMap((each) => usedLink(each) ?? [])
+      : [])
       if (!links.some((link) => link.id === id)) yield `${name} uses the link ${id}, which is missing`;
     yield* repeats(
       `in ${name}, the link`,
