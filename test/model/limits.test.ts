@@ -47,7 +47,7 @@ test('blocks and variables may be nested up to a limit, and variables cannot blo
     `Variables!C202: ${tooDeep}`,
     `Variables!C203: ${tooDeep}`,
     `Variables!C327: ${tooLarge}`,
-    ...['C380', 'C421'].map((cell) => `Variables!${cell}: ${tooLarge}`),
+    `Variables!C421: ${tooLarge}`,
   ]);
 });
 

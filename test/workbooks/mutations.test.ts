@@ -2,6 +2,7 @@ import ExcelJS from 'exceljs';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { read, rowsRead, runJob, sales, write } from './support/jobs';
+import { extensions, newerFormat, sparklines } from './support/overlay-xml';
 import { Parts, withParts } from './support/parts';
 
 const { MUTANTS = '120', SEED = '1' } = process.env;
@@ -40,7 +41,11 @@ async function soundWorkbook() {
   report.mergeCells('G1:H2');
   report.addConditionalFormatting({ ref: 'B2:B3', rules: [{ type: 'cellIs', operator: 'lessThan', formulae: [0] }] });
   workbook.definedNames.add('Report!$B$2:$B$3', 'Amounts');
-  return Buffer.from(await workbook.xlsx.writeBuffer());
+  report.getCell('B1').note = 'Net of tax';
+  const newer = extensions(newerFormat('B2:B3', 'B2&gt;1'), sparklines({ F1: 'Report!B2:B3' }));
+  return withParts(Buffer.from(await workbook.xlsx.writeBuffer()), {
+    'xl/worksheets/sheet1.xml': (xml) => xml.replace('</worksheet>', `${newer}$&`),
+  });
 }
 
 const TAG = /<[^>]*>/g;
@@ -60,7 +65,12 @@ const PARTS = [
   ...Array(5).fill('xl/worksheets/sheet1.xml'),
   ...Array(2).fill('xl/tables/table1.xml'),
   ...['xl/workbook.xml', 'xl/sharedStrings.xml', 'xl/styles.xml', '[Content_Types].xml'],
-  ...['xl/_rels/workbook.xml.rels', 'xl/worksheets/_rels/sheet1.xml.rels'],
+  ...[
+    'xl/_rels/workbook.xml.rels',
+    'xl/worksheets/_rels/sheet1.xml.rels',
+    'xl/comments1.xml',
+    'xl/drawings/vmlDrawing1.vml',
+  ],
 ];
 
 function mutant(sound, [part, [pattern, change], place, odd]) {

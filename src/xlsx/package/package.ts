@@ -14,7 +14,7 @@ export interface Relationship {
 }
 
 /** Only cells and their texts are streamed. Any other part is held whole, as a tree many times its size. */
-const LARGEST_TREE = 64 << 20;
+export const LARGEST_TREE = 64 << 20;
 
 const CONTENT_TYPES = '[Content_Types].xml';
 export const RELATIONSHIPS_TYPE = 'application/vnd.openxmlformats-package.relationships+xml';

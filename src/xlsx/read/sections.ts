@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { LARGEST_TREE } from '../package/package';
 import { Damaged, TooLarge, type ZipPart } from '../package/zip';
 
 /** One row or string may not be longer than this, since it is held whole. */
@@ -40,6 +41,8 @@ export class Sections {
     let state: 'head' | 'items' | 'tail' = 'head';
     let rest: Buffer = Buffer.alloc(0);
     for await (const batch of batches(this.part, () => rest.length)) {
+      if (state !== 'items' && rest.length > LARGEST_TREE)
+        throw new TooLarge(`${this.part.name} has more than ${LARGEST_TREE >> 20} MB around its ${this.list}`);
       rest = rest.length > 0 ? Buffer.concat([rest, ...batch]) : (batch[0] as Buffer);
       if (state === 'head') {
         const opening = new RegExp(`<([\\w.-]+:)?${this.list}(?:\\s[^<>]*?)?(/?)>`).exec(rest.toString('latin1'));
