@@ -1,5 +1,5 @@
 import { wholeLines } from '../../files/lines';
-import { contains } from '../../model/address';
+import { contains, enclosing } from '../../model/address';
 import type { Table } from '../../tables/table';
 import type { Tables } from '../../tables/tables';
 import { alignmentsAt, isUsersFormat } from '../../workbook/column-looks';
@@ -9,18 +9,19 @@ import type { FormulaIndex } from '../formulas/collect';
 import { attribute, type Element, parseXml, setAttributes } from '../package/xml';
 import { Damaged } from '../package/zip';
 import { type FileSurvey, readStyles } from '../read/survey';
+import type { SheetChanges } from './change-formulas';
 import { followInXml } from './follow-in-xml';
 import { refuseLostColumns } from './lost-columns';
 import { moveAttachments } from './move-attachments';
 import { renderMovedCells } from './moved-cells';
-import { type FormulaChange, findFormulaChanges } from './outdated-formulas';
+import { findFormulaChanges } from './outdated-formulas';
 import { type Overlay, overlayRows } from './overlay-rows';
 import { Patch } from './patch';
 import { renderRows, type StyledColumn } from './render-rows';
 import { aroundRows, followRanges, linkTable, newSheet, updateFrame } from './sheet-frame';
 import { spliceRows } from './splice-rows';
 import { followInOtherTables, hasActiveFilter, newTable, updateTable } from './table-part';
-import { calculateOnOpening, followInCharts, refreshPivots, updateNames } from './workbook-part';
+import { calculateOnOpening, refreshPivots, updateNames } from './workbook-part';
 
 async function* inTurn(...pieces: (string | AsyncIterable<Buffer | string>)[]): AsyncGenerator<Buffer | string> {
   for (const piece of pieces) yield* typeof piece === 'string' ? [piece] : piece;
@@ -93,9 +94,11 @@ class TablePatch extends Patch {
 
     updateNames(this.workbook, edit);
     followInOtherTables(draft, book, edit);
-    if (changes.size > 0 || moved.length > 0 || columns.some(({ formula }) => formula))
-      calculateOnOpening(this.workbook, book);
-    if (edit.before) followInCharts(draft, book, edit);
+    if (moved.length > 0 || columns.some(({ formula }) => formula)) this.unfinished.add(edit.sheet);
+    if (changes.size > 0 || this.unfinished.size > 0) calculateOnOpening(this.workbook, book);
+    const written = survey ? [{ sheet: edit.sheet, area: enclosing(area, before ?? area) }] : [];
+    // Charts keep their series as A1 ranges even when made from a table, so those are moved with it.
+    this.outdateCopies(changes, written, (chart) => followInXml(chart, edit, 'range'));
     if (survey) refreshPivots(draft, book, edit);
     await this.dropCalculationChain();
   }
@@ -150,7 +153,7 @@ class TablePatch extends Patch {
   }
 
   /** Its formulas may be outdated, and its drop-down lists, conditional formats and sparklines may use the table. */
-  private async changeOtherSheet(sheet: string, changes: Map<string, FormulaChange> | undefined): Promise<void> {
+  private async changeOtherSheet(sheet: string, changes: SheetChanges | undefined): Promise<void> {
     const { tail } = await this.index.scanned(sheet);
     const followed = followInXml(tail, this.edit, 'filled');
     if (changes || followed !== tail) this.rewriteFormulas(sheet, changes, followed);
@@ -167,16 +170,16 @@ class TablePatch extends Patch {
   }
 }
 
-/** The bytes of the workbook after the edit. `survey` is of the edit's sheet, unless that is new. */
+/** `survey` is of the edit's sheet, unless that is new. */
 export async function applyEdit(
   index: FormulaIndex,
   edit: TableEdit,
   survey: FileSurvey | undefined,
   rows: Table,
   tables: Tables,
-): Promise<AsyncIterable<Uint8Array>> {
+): Promise<Patch> {
   refuseMisshapen(edit);
   const patch = new TablePatch(index, edit);
   await patch.apply(survey, rows, tables);
-  return patch.draft.bytes();
+  return patch;
 }
