@@ -59,7 +59,7 @@ function patternFor(secret: string): RegExp {
 }
 
 /** The pattern of a longer secret can be too much for the engine. */
-const LONGEST_PIECE = 2000;
+const LONGEST_PIECE = 1000;
 
 function piecesOf(secret: string): string[] {
   if (secret.length <= LONGEST_PIECE) return [secret];

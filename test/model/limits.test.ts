@@ -74,7 +74,7 @@ test('a long secret is masked, a long blank line is read, and many rows that set
     ...times(45, (at) => step('n', 'set_variable', { var_value: at })),
     step('said', 'log', { details: `code: \${n} {!env.API_TOKEN}\n${' '.repeat(30_000)}!` }),
   ]);
-  desk.env = { API_TOKEN: times(4000, (at) => `k${at}`).join(' ') };
+  desk.env = { API_TOKEN: times(800, (at) => `k${at}`).join(' '.repeat(20)) };
   const { log } = await desk.succeed('--only', 'said');
   expect(log.join('\n')).toMatch(/^44 \*+ ?\*/m);
   expect(log.join('\n')).not.toMatch(/k\d/);

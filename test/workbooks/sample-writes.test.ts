@@ -158,8 +158,11 @@ testWithSharedData(
           label,
         )
         .toEqual([]);
-      for (const { name: other } of before.sheets.filter(({ kind }) => kind === 'worksheet')) {
-        const areas = other === sheet.name ? [was, now] : [];
+      for (const { name: other, part: otherPart } of before.sheets.filter(({ kind }) => kind === 'worksheet')) {
+        // A pivot table loses the figures that the write outdates.
+        const pivots = before.linked(otherPart, 'pivotTable').flatMap((each) => all(before.xml(each), 'location'));
+        const areas = pivots.map((location) => areaOf(location.getAttribute('ref')));
+        if (other === sheet.name) areas.push(was, now);
         expect.soft(cellsOutside(after, other, areas), label).toEqual(cellsOutside(before, other, areas));
       }
     }

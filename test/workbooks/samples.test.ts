@@ -69,16 +69,11 @@ testWithSharedData('every sample workbook reads as other programs read it', asyn
     names.map((name, at) => read(`s${at}`, known[at].sheet, { workbook: sample(name), header: 'no' })),
   );
   expect(names.length).toBeGreaterThan(40);
-  // Others give a blank for a formula that was never calculated.
-  expect(errors).toEqual({
-    [`s${names.indexOf('readxl__missing-v-node-xlsx.xlsx')}`]: expect.stringMatching(
-      /Sheet1!C2 .* has no stored value/,
-    ),
-  });
-  for (const [at, name] of names.entries()) {
-    if (!errors[`s${at}`])
-      expect.soft(filled(rowsRead(desk, `s${at}`).map(Object.values)), name).toEqual(filled(known[at].rows));
-  }
+  expect(errors).toEqual({});
+  // Others give a blank for =A2 + B2, which has no stored value.
+  known[names.indexOf('readxl__missing-v-node-xlsx.xlsx')].rows[1][2] = 3;
+  for (const [at, name] of names.entries())
+    expect.soft(filled(rowsRead(desk, `s${at}`).map(Object.values)), name).toEqual(filled(known[at].rows));
 });
 
 testWithSharedData(

@@ -38,7 +38,7 @@ function placeInside(step: Step, job: Job, named: Map<string, Step>, problems: P
 
 /** Puts each step into the block that its `inside` names. What is inside a disabled block is disabled with it. */
 export function nestSteps(job: Job, problems: Problems): void {
-  for (let count = -1; count !== job.steps.length; ) {
+  for (let count = -1; count !== job.steps.length;) {
     count = job.steps.length;
     const disabled = new Set(job.steps.filter(({ inside }) => inside && job.leftOut.get(inside.name) === 'disabled'));
     for (const { name } of disabled) job.leftOut.set(name, 'disabled');

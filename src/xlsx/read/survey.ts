@@ -21,7 +21,7 @@ export async function surveySheet(index: FormulaIndex, sheet: string, signal: Ab
   const cursor = new Cursor();
   const runs = new Runs();
   const scan = (rows: Buffer) => {
-    for (cursor.tags.reset(rows); cursor.nextRow(); ) {
+    for (cursor.tags.reset(rows); cursor.nextRow();) {
       while (cursor.nextCell()) {
         const { row, column } = cursor;
         const formula = cursor.formulaStart >= 0 ? collector.add(cursor) : undefined;
@@ -72,7 +72,7 @@ export async function readStyles(
   const styles = new Map<string, number>();
   const cursor = new Cursor();
   for await (const rows of sheetSections(book.files.part(book.sheet(sheet).part)).items()) {
-    for (cursor.tags.reset(rows); cursor.nextRow() && cursor.row <= bottom; ) {
+    for (cursor.tags.reset(rows); cursor.nextRow() && cursor.row <= bottom;) {
       while (cursor.row >= top && cursor.nextCell()) styles.set(`${cursor.row},${cursor.column}`, cursor.style);
     }
     if (cursor.row > bottom) break;
