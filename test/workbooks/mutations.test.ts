@@ -2,6 +2,7 @@ import ExcelJS from 'exceljs';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { read, rowsRead, runJob, sales, write } from './support/jobs';
+import { extensions, newerFormat, sparklines } from './support/overlay-xml';
 import { Parts, withParts } from './support/parts';
 
 const { MUTANTS = '120', SEED = '1' } = process.env;
@@ -40,7 +41,11 @@ async function soundWorkbook() {
   report.mergeCells('G1:H2');
   report.addConditionalFormatting({ ref: 'B2:B3', rules: [{ type: 'cellIs', operator: 'lessThan', formulae: [0] }] });
   workbook.definedNames.add('Report!$B$2:$B$3', 'Amounts');
-  return Buffer.from(await workbook.xlsx.writeBuffer());
+  report.getCell('B1').note = 'Net of tax';
+  const newer = extensions(newerFormat('B2:B3', 'B2&gt;1'), sparklines({ F1: 'Report!B2:B3' }));
+  return withParts(Buffer.from(await workbook.xlsx.writeBuffer()), {
+    'xl/worksheets/sheet1.xml': (xml) => xml.replace('</worksheet>', `${newer}$&`),
+  });
 }
 
 const TAG = /<[^>]*>/g;
@@ -60,7 +65,12 @@ const PARTS = [
   ...Array(5).fill('xl/worksheets/sheet1.xml'),
   ...Array(2).fill('xl/tables/table1.xml'),
   ...['xl/workbook.xml', 'xl/sharedStrings.xml', 'xl/styles.xml', '[Content_Types].xml'],
-  ...['xl/_rels/workbook.xml.rels', 'xl/worksheets/_rels/sheet1.xml.rels'],
+  ...[
+    'xl/_rels/workbook.xml.rels',
+    'xl/worksheets/_rels/sheet1.xml.rels',
+    'xl/comments1.xml',
+    'xl/drawings/vmlDrawing1.vml',
+  ],
 ];
 
 function mutant(sound, [part, [pattern, change], place, odd]) {
@@ -108,13 +118,27 @@ test('a mutated workbook is refused in words and left whole, or takes a table th
   expect([refused > 0, refused < mutants.length]).toEqual([true, true]);
 }, 300_000);
 
-test('a workbook past a limit is refused, and so is a text whose number is none', async () => {
+/** The zip with another count of parts in its closing record. */
+function listingParts(zip, count) {
+  const bytes = Buffer.from(zip);
+  bytes.writeUInt16LE(count, bytes.length - 12);
+  return bytes;
+}
+
+test('a workbook past a limit is refused, and so is a text whose number is none', { tags: 'long' }, async () => {
   const sound = await soundWorkbook();
   const [sheet, filler] = ['xl/worksheets/sheet1.xml', (unit) => unit.repeat((65 << 20) / unit.length)];
   const lessEven = Array.from({ length: 99 }, (_, at) => `<!--${at}-->`).join('');
+  const inWorkbook = (more) =>
+    withParts(sound, { 'xl/workbook.xml': (xml) => xml.replace('</workbook>', `${more}$&`) });
   const files = {
     'ratio.xlsx': withParts(sound, { [sheet]: (xml) => xml + filler(' ') }),
     'styles.xlsx': withParts(sound, { 'xl/styles.xml': (xml) => xml + filler(lessEven) }),
+    'whole.xlsx': withParts(sound, { 'a.xml': () => ' '.repeat(33 << 20), 'b.xml': () => ' '.repeat(33 << 20) }),
+    'parts.xlsx': listingParts(sound, 60_000),
+    'deep.xlsx': inWorkbook('<a xmlns:b="c">'.repeat(100_000)),
+    'wide.xlsx': inWorkbook('<a b=""/>'.repeat(500_000)),
+    'unclosed.xlsx': withParts(sound, { [sheet]: () => '<sheetData '.repeat(100_000) }),
     'text.xlsx': withParts(sound, { [sheet]: (xml) => xml.replace('t="s"><v>2<', 't="s"><v>x<') }),
   };
   const { errors } = await runJob(
@@ -126,6 +150,11 @@ test('a workbook past a limit is refused, and so is a text whose number is none'
       `ratio.xlsx is too large to open (${sheet} unpacks to more than 500 times its size)`,
     ),
     styles: expect.stringContaining('xl/styles.xml unpacks to more than 64 MB'),
+    whole: expect.stringContaining('(it unpacks to more than 500 times its size)'),
+    parts: expect.stringContaining('(it has more than 50,000 parts)'),
+    deep: expect.stringContaining('xl/workbook.xml nests more than 200 elements'),
+    wide: expect.stringContaining('xl/workbook.xml has more than a million elements and attributes'),
+    unclosed: expect.stringContaining('has no complete sheetData'),
     text: expect.stringContaining('text.xlsx is damaged (row 2 of Report refers to a text that is none)'),
   });
 });

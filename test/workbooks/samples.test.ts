@@ -5,12 +5,8 @@ import { sharedData, testWithSharedData } from '../support/shared-data';
 import { read, rowsRead, runJob, saved, write } from './support/jobs';
 import { needLibreOffice, shownByLibreOffice } from './support/libre-office';
 import { all, letters, Parts } from './support/parts';
+import { copies, opensInLibreOffice, sample, samples } from './support/samples';
 import { structuralFaults } from './support/structure';
-
-const sample = (name) => sharedData('xlsx', name);
-const samples = () =>
-  readdirSync(sharedData('xlsx')).filter((name) => /\.xls[xm]$/.test(name) && !name.includes('_pass'));
-const copies = (names) => Object.fromEntries(names.map((name) => [name, readFileSync(sample(name))]));
 
 async function reportOnChinook() {
   const { desk, errors } = await runJob([
@@ -73,16 +69,11 @@ testWithSharedData('every sample workbook reads as other programs read it', asyn
     names.map((name, at) => read(`s${at}`, known[at].sheet, { workbook: sample(name), header: 'no' })),
   );
   expect(names.length).toBeGreaterThan(40);
-  // Others give a blank for a formula that was never calculated.
-  expect(errors).toEqual({
-    [`s${names.indexOf('readxl__missing-v-node-xlsx.xlsx')}`]: expect.stringMatching(
-      /Sheet1!C2 .* has no stored value/,
-    ),
-  });
-  for (const [at, name] of names.entries()) {
-    if (!errors[`s${at}`])
-      expect.soft(filled(rowsRead(desk, `s${at}`).map(Object.values)), name).toEqual(filled(known[at].rows));
-  }
+  expect(errors).toEqual({});
+  // Others give a blank for =A2 + B2, which has no stored value.
+  known[names.indexOf('readxl__missing-v-node-xlsx.xlsx')].rows[1][2] = 3;
+  for (const [at, name] of names.entries())
+    expect.soft(filled(rowsRead(desk, `s${at}`).map(Object.values)), name).toEqual(filled(known[at].rows));
 });
 
 testWithSharedData(
@@ -176,8 +167,7 @@ testWithSharedData(
   'LibreOffice opens the sample workbooks that gained a sheet, and shows its values',
   async (context) => {
     needLibreOffice(context);
-    // LibreOffice 7.4 crashes on this one as it comes, before any write.
-    const names = samples().filter((name) => name !== 'closedxml__SampleSparklines.xlsx');
+    const names = samples().filter(opensInLibreOffice);
     const shown = await shownByLibreOffice(await addSheetTo(names), names);
     for (const name of names)
       expect
