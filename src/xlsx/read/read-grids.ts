@@ -1,5 +1,6 @@
 import { WHOLE_SHEET } from '../../model/address';
 import type { Clock } from '../../model/clock';
+import { refuseLongSheet } from '../../model/limits';
 import { type Cell, findDefinitionSheets, type Grid } from '../../model/sheets/grid';
 import { Kind } from '../../tables/cells';
 import type { FormulaIndex } from '../formulas/collect';
@@ -11,6 +12,7 @@ const PATIENCE = 60;
 async function readGrid(index: FormulaIndex, name: string, clock: Clock): Promise<Grid> {
   const occasion = { clock, patience: PATIENCE };
   const { cells, formulas, failures, lineage } = await readCurrent(index, name, WHOLE_SHEET, true, occasion);
+  refuseLongSheet(name, cells.rowNumbers);
   // Of two for one cell, the later holds.
   const found: [row: number, column: number, cell: Cell][] = formulas.map(({ row, column }) => [
     row,
