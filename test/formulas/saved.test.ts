@@ -1,9 +1,9 @@
 import ExcelJS from 'exceljs';
 import { expect, test } from 'vitest';
 import { sales, saved, write } from '../workbooks/support/jobs';
-import { salesSheet } from '../workbooks/support/made-book';
+import { part, STYLE, salesSheet } from '../workbooks/support/made-book';
 import { Parts } from '../workbooks/support/parts';
-import { deskWithBook, MONDAY, runOnMonday, spilling, stored } from './support';
+import { cells, deskWithBook, MONDAY, runOnMonday, spilling, stored, valuesRead } from './support';
 
 const valuesIn = (parts, sheet) =>
   Object.fromEntries(
@@ -64,6 +64,28 @@ test('an array grows and shrinks with the table, and keeps no old value where it
   expect(grown.text(grown.sheetPart('Sums'))).toMatch(/<dimension ref="A1:E3".*ref="A1:B3".*<c r="A2" s="2"/s);
   const shrunk = await afterWriting(3, 1);
   expect(valuesIn(shrunk, 'Sums')).toEqual({ A1: 'r1', B1: 10, ...others });
+});
+
+test("an array's new cells have their column's format, and it is stored whole or not at all", async () => {
+  const Sums = {
+    head: `<cols><col min="1" max="1" style="${STYLE.date}"/></cols>`,
+    rows: [
+      [
+        spilling('Sales[amount]', 'A1:A2'),
+        spilling('_xlfn.MAP(Sales[amount],_xlfn.LAMBDA(_xlpm.n,_xlfn._xlws.FILTER(1,_xlpm.n<20)))', 'B1'),
+        spilling('"a"&CHAR(10)&Sales[region]', 'C1'),
+      ],
+      [{ ...stored(''), with: 'ca="1"' }],
+    ],
+  };
+  const chain = part('calcChain', 'xl/calcChain.xml', 'calcChain', '<c r="A1" i="3" a="1"/><c r="A2"/>');
+  const steps = [write('out', sales(3), 'Report'), cells('last', 'Sums!A3:C3')];
+  const desk = deskWithBook(steps, { Report: salesSheet(), Sums }, { parts: [chain] });
+  expect(await runOnMonday(desk)).toEqual({});
+  expect(valuesRead(desk, 'last')).toEqual([expect.stringMatching(/^1900-01-/), '#CALC!', 'a\nr3']);
+  const parts = saved(desk);
+  expect(valuesIn(parts, 'Sums')).toMatchObject({ A3: 30, B1: undefined });
+  expect(parts.text('[Content_Types].xml')).not.toContain('calcChain');
 });
 
 const CHARTS = 'xmlns:c="http://schemas.openxmlformats.org/drawingml/2006/chart"';

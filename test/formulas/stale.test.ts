@@ -192,3 +192,27 @@ test('200,000 formulas in a chain that zigzags between sheets are followed to it
   expect(await runOnMonday(desk)).toEqual({});
   expect(valuesRead(desk, 'end')).toEqual([100_011]);
 });
+
+test('a write outdates the formulas that reach its cells without naming them', async () => {
+  const formulas = [
+    'SUM(Report!C1:INDEX(Report!A9:A10,1))',
+    'SUM(Report!B1:Report!B9)',
+    'SUM(Report!C9:corner)',
+    'SUMIF(Keys!A1:B4,"x",corner)',
+    'SUM(twoUp)',
+  ];
+  const desk = deskWithBook(
+    [write('out', 'select * from (values (1, 20), (2, 30)) t(region, amount)', 'Report'), cells('all', 'Sums')],
+    {
+      Report: {
+        rows: [[], ['region', 'amount'], [0, 0], [0, 0]],
+        tables: [{ name: 'Sales', ref: 'A2:B4' }],
+      },
+      Keys: [[], [], [null, 'x']],
+      Sums: formulas.map((f) => [stored(f)]),
+    },
+    { names: { corner: 'Report!$A$1', twoUp: 'Report!$B1048575' } },
+  );
+  expect(await runOnMonday(desk)).toEqual({});
+  expect(valuesRead(desk, 'all')).toEqual([53, 50, 53, 20, 20]);
+});

@@ -1,5 +1,5 @@
-import { type Area, parseArea, WHOLE_SHEET } from '../../model/address';
-import { columnsIn, mentions, tableMeant } from '../../workbook/formula-syntax';
+import { type Area, enclosing, MAX_COLUMNS, MAX_ROWS, parseArea, WHOLE_SHEET } from '../../model/address';
+import { changeAreas, columnsIn, mentions, shifted, tableMeant } from '../../workbook/formula-syntax';
 import { type Layout, sameName, type TableInfo } from '../../workbook/port';
 import type { Book } from '../book';
 import type { Formula } from './collect';
@@ -36,39 +36,78 @@ function tableArea(table: TableInfo, brackets: string, row: number): Area {
   return { ...area, left: area.left + Math.min(...indexes), right: area.left + Math.max(...indexes) };
 }
 
-export function precedentsOf(
-  formula: Pick<Formula, 'sheet' | 'row' | 'column' | 'text'> & Partial<Formula>,
-  layout: Book,
-): Precedents {
-  const found: Precedents = { areas: [], usesClock: false };
+/** Whether a `:` makes a range of what is not two plain corners, as in `A1:INDEX(C:C,n)`. */
+const joinsRanges = (text: string): boolean =>
+  text.includes(':') &&
+  changeAreas(text, () => '')
+    .replace(/"[^"]*"|\[(?:'.|[^[\]'])*\]|'[^']*'/g, '')
+    .includes(':');
+
+/** One area on each sheet, around all that are on it. */
+function joined(areas: SheetArea[]): SheetArea[] {
+  const bySheet = new Map<string, Area>();
+  for (const { sheet, area } of areas) bySheet.set(sheet, enclosing(area, bySheet.get(sheet) ?? area));
+  return [...bySheet].map(([sheet, area]) => ({ sheet, area }));
+}
+
+/** These give one range the size of another, as in `SUMIF(A:A,"x",B1)`. */
+const RESIZING = ['SUMIF', 'AVERAGEIF', 'LOOKUP'];
+
+/** Each area at the size of the largest. */
+function stretched(areas: SheetArea[]): SheetArea[] {
+  const down = Math.max(...areas.map(({ area }) => area.bottom - area.top));
+  const across = Math.max(...areas.map(({ area }) => area.right - area.left));
+  return areas.map(({ sheet, area }) => ({
+    sheet,
+    area: { ...area, bottom: Math.min(MAX_ROWS, area.top + down), right: Math.min(MAX_COLUMNS, area.left + across) },
+  }));
+}
+
+const whole = (sheets: string[]): SheetArea[] => sheets.map((sheet) => ({ sheet, area: WHOLE_SHEET }));
+
+type Placed = Pick<Formula, 'sheet' | 'row' | 'column' | 'text'> & Partial<Formula>;
+
+/** What a formula spells out, itself or in the names that it uses. */
+function spelledOut(formula: Placed, book: Book) {
+  const found = { areas: [] as SheetArea[], calls: new Set<string>(), hasJoins: false };
   const visited = new Set<unknown>();
-  const calls = new Set<string>();
   const visit = (text: string) => {
+    found.hasJoins ||= joinsRanges(text);
     for (const mention of mentions(text)) {
-      const { name = '', area, sheet } = mention;
-      const parsed = area && parseArea(area);
-      if (parsed) {
-        found.areas.push(...sheetsMeant(sheet, formula.sheet, layout).map((each) => ({ sheet: each, area: parsed })));
+      const { name = '' } = mention;
+      // The second half of Data!A1:Data!A9 comes with the colon.
+      const sheet = mention.sheet?.replace(/^:/, '') || undefined;
+      const area = mention.area && parseArea(mention.area);
+      if (area) {
+        found.areas.push(...sheetsMeant(sheet, formula.sheet, book).map((each) => ({ sheet: each, area })));
         continue;
       }
-      if (mention.isCall) calls.add(name.toUpperCase());
-      const table = mention.isCall ? undefined : tableMeant(mention, formula, layout);
+      if (mention.isCall) found.calls.add(name.toUpperCase());
+      const table = mention.isCall ? undefined : tableMeant(mention, formula, book);
       if (table)
         found.areas.push({ sheet: table.sheet, area: tableArea(table, mention.brackets ?? '[]', formula.row) });
-      for (const defined of layout.namesCalled(name)) {
+      for (const defined of book.namesCalled(name)) {
         const isMeant = defined.sheet === undefined || sameName(defined.sheet, sheet ?? formula.sheet);
-        if (isMeant && !visited.has(defined) && visited.add(defined)) visit(defined.formula);
+        // A name's relative references are written as from A1. A chart stands in no cell, which is row 0.
+        if (isMeant && !visited.has(defined) && visited.add(defined))
+          visit(formula.row > 0 ? shifted(defined.formula, formula.row - 1, formula.column - 1) : defined.formula);
       }
     }
   };
   visit(formula.text);
-  found.usesClock = calls.has('TODAY') || calls.has('NOW');
-  // These reach cells that the formula does not name; so does a what-if table, which has no text.
-  if (calls.has('INDIRECT'))
-    found.areas = [ANY_SHEET, ...layout.sheets.flatMap(({ name, hasCells }) => (hasCells ? name : []))].map(
-      (sheet) => ({ sheet, area: WHOLE_SHEET }),
-    );
-  else if (calls.has('OFFSET')) found.areas = found.areas.map(({ sheet }) => ({ sheet, area: WHOLE_SHEET }));
-  else if (formula.text === '' && formula.spill) found.areas = [{ sheet: formula.sheet, area: WHOLE_SHEET }];
   return found;
+}
+
+export function precedentsOf(formula: Placed, book: Book): Precedents {
+  const { areas, calls, hasJoins } = spelledOut(formula, book);
+  const reached = (): SheetArea[] => {
+    if (calls.has('INDIRECT'))
+      return whole([ANY_SHEET, ...book.sheets.flatMap(({ name, hasCells }) => (hasCells ? name : []))]);
+    if (calls.has('OFFSET')) return whole(areas.map(({ sheet }) => sheet));
+    // A what-if table has no text.
+    if (formula.text === '' && formula.spill) return whole([formula.sheet]);
+    const ranges = hasJoins ? joined(areas) : areas;
+    return RESIZING.some((name) => calls.has(name)) ? stretched(ranges) : ranges;
+  };
+  return { areas: reached(), usesClock: calls.has('TODAY') || calls.has('NOW') };
 }

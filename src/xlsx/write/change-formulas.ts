@@ -1,4 +1,4 @@
-import { type Area, address, areaText, contains } from '../../model/address';
+import { type Area, address, areaText, contains, MAX_COLUMNS } from '../../model/address';
 import type { CellValue } from '../calculate/protocol';
 import type { Formula } from '../formulas/collect';
 import { encodeEscapes, encodeXml } from '../package/xml';
@@ -6,9 +6,9 @@ import { Cursor } from '../read/cursor';
 import type { Sections } from '../read/sections';
 import { overlayRows } from './overlay-rows';
 
-/** The values of the cells that a formula fills, row by row. A cell may be left without. */
+/** The values of the cells that a formula fills, row by row. */
 export interface Result {
-  values: (CellValue | undefined)[];
+  values: CellValue[];
   spill?: Area;
 }
 
@@ -77,14 +77,26 @@ async function* inPlace(sections: Sections, changes: SheetChanges): AsyncGenerat
   }
 }
 
+/** By column, the `s` attribute for a new cell. Without it, the cell would lose the format that it showed while empty. */
+function columnStyles(head: string): string[] {
+  const styles: string[] = [];
+  for (const [tag] of head.matchAll(/<(?:\w+:)?col\s[^>]*>/g)) {
+    const number = (name: string) => Number(new RegExp(`\\s${name}=["'](\\d+)`).exec(tag)?.[1] ?? 0);
+    const [style, last] = [number('style'), Math.min(number('max'), MAX_COLUMNS)];
+    for (let column = number('min'); style > 0 && column <= last; column++) styles[column] = ` s="${style}"`;
+  }
+  return styles;
+}
+
 /** A line for each row that the results spill into. */
-function* spilledRows(spills: Required<Result>[], { prefix }: Sections): Generator<string> {
+function* spilledRows(spills: Required<Result>[], { prefix, head }: Sections): Generator<string> {
+  const styles = columnStyles(head);
   const rows = new Map<number, string[]>();
   for (const { values, spill } of spills.toSorted((a, b) => a.spill.left - b.spill.left)) {
     const width = spill.right - spill.left + 1;
     for (let at = 1; at < values.length; at++) {
       const [row, column] = [spill.top + Math.floor(at / width), spill.left + (at % width)];
-      const opening = `<${prefix}c r="${address(row, column)}">`;
+      const opening = `<${prefix}c r="${address(row, column)}"${styles[column] ?? ''}>`;
       rows.getOrInsertComputed(row, () => []).push(cellXml(opening, '', values[at], prefix));
     }
   }

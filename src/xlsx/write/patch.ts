@@ -9,7 +9,7 @@ import { contentType, MAIN_NAMESPACE } from '../package/open';
 import { Draft } from '../package/package';
 import type { Element } from '../package/xml';
 import { sheetSections } from '../read/sections';
-import { changeFormulas, type SheetChanges } from './change-formulas';
+import { changeFormulas, type FormulaChange, type SheetChanges } from './change-formulas';
 import { withoutCachesOf } from './chart-caches';
 import type { FormulaChanges } from './outdated-formulas';
 import { defaultStyles, Styles } from './styles';
@@ -22,6 +22,9 @@ const withRoomFor = (changes: SheetChanges | undefined, head: string): string =>
     const area = parseArea(written);
     return area && spills.length > 0 ? start + areaText(spills.reduce(enclosing, area)) : whole;
   });
+
+const refillsArray = ({ formula: { spill, pivot }, result }: FormulaChange): boolean =>
+  Boolean(result && spill && !pivot && (spill.bottom > spill.top || spill.right > spill.left));
 
 /** What every kind of edit needs on its way into the parts of a package. */
 export class Patch {
@@ -84,6 +87,9 @@ export class Patch {
   }
 
   protected oldRows(part: string, changes: SheetChanges | undefined) {
+    const [chain] = this.book.files.relationships(this.book.part, 'calcChain');
+    // The chain may list the cells of an array, which lose their empty formulas. Excel takes a wrong chain for damage.
+    if (chain && changes?.values().some(refillsArray)) this.draft.delete(this.book.part, chain);
     const sections = sheetSections(this.book.files.part(part));
     return {
       sections,

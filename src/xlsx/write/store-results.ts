@@ -21,10 +21,8 @@ class ResultsPatch extends Patch {
   apply(outcomes: Outcomes): void {
     const changes: FormulaChanges = new Map();
     for (const [formula, outcome] of outcomes) {
-      const result =
-        'failure' in outcome
-          ? NO_RESULT
-          : { ...outcome, values: outcome.values.map((value) => (isStorable(value) ? value : undefined)) };
+      // An array with a gap would pass for one that has a blank there.
+      const result = 'failure' in outcome || !outcome.values.every(isStorable) ? NO_RESULT : outcome;
       record(changes, { formula, result });
     }
     for (const [sheet, onSheet] of changes) this.rewriteFormulas(sheet, onSheet);
