@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { runJob, sales, write } from '../workbooks/support/jobs';
 import { madeBook, STYLE, salesSheet } from '../workbooks/support/made-book';
-import { letters } from '../workbooks/support/parts';
+import { letters, withParts } from '../workbooks/support/parts';
 import { cells, containing, deskWithBook, MONDAY, runOnMonday, spilling, stored, valuesRead } from './support';
 
 const CLOCK = {
@@ -116,9 +116,18 @@ test('a formula that cannot be calculated is an error that names its cell and th
     'G1+1': 'is part of a circular reference',
     'DATEVALUE("3/4/2027")': 'takes the text "3/4/2027" for a number or date',
     '"1,5"*2': 'takes the text "1,5"',
-    'COUNTIF(Z:Z,">3.4.2027")': 'takes the text "3.4.2027"',
+    'COUNTIF(AZ:AZ,">3.4.2027")': 'takes the text "3.4.2027"',
     'TEXT(46391,"JJJJ-MM-TT")': 'uses TEXT with the codes "JJJJ-MM-TT"',
-    'ROMAN(Z1:Z3)': 'uses ROMAN with a range in place of one value',
+    'COUNTIF(Days!A:A,"Jan-27")': 'takes the text "Jan-27"',
+    'SUMIF(Days!B:B,"0,5")': 'takes the text "0,5"',
+    'NUMBERVALUE("1,5")': 'takes the text "1,5"',
+    'TEXT(1,"[$-F800]dddd")': "uses TEXT with the computer's own format",
+    '_xlfn.PIVOTBY(Days!A1,,Days!B1,_xleta.SUM)': 'uses PIVOTBY',
+    'ISDATE(1)': 'uses ISDATE',
+    'DSUM(Days!A1:B2,1,{"test";TRUE})': 'uses DSUM with a formula as a criterion',
+    '_xlfn.AGGREGATE(9,6,Days!B:B)': 'uses AGGREGATE over filtered rows',
+    'SUM(Rates[none])': 'uses a column that Rates does not have, none',
+    'ROMAN(AZ1:AZ3)': 'uses ROMAN with a range in place of one value',
     'SUM(1': 'uses the spelling =SUM(1',
     'forever(1)': 'uses too deep a nesting',
     'SUMPRODUCT(ROW(Z1:Z100000)*COLUMN(A9:ZZ9))': 'uses an array of more than 20 million values',
@@ -126,9 +135,20 @@ test('a formula that cannot be calculated is an error that names its cell and th
   const cases = Object.entries(causes).map(([f, cause], at) => ({ f, cause, cell: `Sums!${letters(at + 1)}1` }));
   const desk = deskWithBook(
     cases.map(({ cell }, at) => cells(`r${at}`, cell)),
-    { Sums: [cases.map(({ f }) => ({ f }))] },
+    {
+      Sums: [cases.map(({ f }) => ({ f }))],
+      Days: {
+        rows: [
+          ['day', 'rate'],
+          [MONDAY, 0.5],
+        ],
+        tables: [{ name: 'Rates', ref: 'A1:B2', filter: '<filterColumn colId="0"/>' }],
+      },
+    },
     { names: { forever: '_xlfn.LAMBDA(_xlpm.n,forever(_xlpm.n))' } },
   );
+  const hiding = { 'xl/worksheets/sheet3.xml': (xml) => xml.replace('<row r="2"', '$& hidden="1"') };
+  desk.write('book.xlsx', withParts(desk.bytes('book.xlsx'), hiding));
   expect(await runOnMonday(desk)).toEqual(
     containing(Object.fromEntries(cases.map(({ cell, cause }, at) => [`r${at}`, `in ${cell}, the formula ${cause}`]))),
   );
@@ -215,4 +235,34 @@ test('a write outdates the formulas that reach its cells without naming them', a
   );
   expect(await runOnMonday(desk)).toEqual({});
   expect(valuesRead(desk, 'all')).toEqual([53, 50, 53, 20, 20]);
+});
+
+test("a table's own formula columns are fresh after rows are added and changed, whatever things are called", async () => {
+  const formulas = {
+    running: 'SUM(Sales[[#Headers],[amount]]:Sales[[#This Row],[amount]])',
+    'share [%]_x000a_of all': 'Sales[[#This Row],[amount]]/SUM(Sales[amount])',
+  };
+  const row = Object.values(formulas).map((f) => stored(f));
+  const figures = ["SUM('Bob''s Q1'!C:C)", "MAX(Sales[share '[%']\nof all])", 'ROWS(Sales[])'];
+  const desk = deskWithBook(
+    [
+      write('more', "select 'new' as region, 5 as amount", "Bob's Q1", { mode: 'append' }),
+      cells('appended', 'Sums'),
+      write('other', "select 'old' as region, 13 as amount", "Bob's Q1", { mode: 'upsert', key: 'region' }),
+      cells('changed', 'Sums'),
+      write('none', sales(0), "Bob's Q1", { if_empty: 'clear' }),
+      cells('cleared', 'Sums!A1'),
+    ],
+    {
+      "Bob's Q1": salesSheet({
+        extra: [Object.keys(formulas), row, row],
+        table: { ref: 'A1:D3', formulas },
+      }),
+      Sums: [figures.map((f) => stored(f))],
+    },
+  );
+  expect(await runOnMonday(desk)).toEqual({});
+  expect(valuesRead(desk, 'appended')).toEqual([12, 0.625, 3]);
+  expect(valuesRead(desk, 'changed')).toEqual([48, 0.65, 3]);
+  expect(valuesRead(desk, 'cleared')).toEqual([0]);
 });

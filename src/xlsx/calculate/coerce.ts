@@ -3,10 +3,10 @@ import { type DateSystem, MS_PER_DAY } from '../../model/cells/serial-dates';
 import { BAD_VALUE, CellError, type Single, Uncalculable } from './values';
 
 const NUMBER = /^(?:([-+]?)\$?|\$([-+]))((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(e[-+]?\d+)? ?(%?)$/i;
-const TIME = /(?:^|[ T])(\d{1,4}):(\d\d?)(?::(\d\d?(?:\.\d+)?))? ?([ap]m)?$/i;
+const TIME = /(?:^| )(\d{1,4})(?::(\d\d?)(?::(\d\d?(?:\.\d+)?))? ?| (?=[ap]m))([ap]m)?$/i;
 const DAY_AND_MONTH = /^(\d\d?)([-/.])(\d\d?)\2(\d{4})$/;
 const DATE_FORMATS = ['yyyy-M-d', 'yyyy/M/d'].concat(
-  ['d#yyyy', 'd#yy', '#yyyy', '#d yyyy'].flatMap((order) =>
+  ['d#yyyy', '#yyyy', '#d yyyy'].flatMap((order) =>
     ['MMM', 'MMMM'].map((month) => order.replace('#', ` ${month} `).trim()),
   ),
 );
@@ -15,14 +15,21 @@ const DATE_FORMATS = ['yyyy-M-d', 'yyyy/M/d'].concat(
 const REGIONAL =
   /^[-+(]?[€£¥]? ?\d[\d.,' ]*[€£¥%]?\)?$|^\d\d?[-/.]\d+([-/.]\d+)?( [\d:]+( ?[ap]m)?)?$|^\d{4}[-/]\d\d?$|^\d+ \d+\/\d+$|^(\d\d?[- ]?)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*([- ]?\d+)?$/i;
 
+/** `4Jan45` as `4 Jan 1945`: Excel's years of two digits end with 2029. */
+const spacedOut = (text: string): string =>
+  text
+    .replace(/[-/, ]+|(?<=\d)(?=[a-z])|(?<=[a-z])(?=\d)/gi, ' ')
+    .replace(/\bsept\b/i, 'Sep')
+    .replace(/(?<=^\d\d? [a-z]+ |^[a-z]+ \d\d? )\d\d$/i, (year) => (Number(year) < 30 ? '20' : '19') + year);
+
 function dayIn(text: string): DateTime | undefined {
   const [, first, , second, year] = (DAY_AND_MONTH.exec(text) ?? []).map(Number);
   if (first && second && year)
     return first === second || Math.max(first, second) > 12
       ? DateTime.utc(year, Math.min(first, second), Math.max(first, second))
       : undefined;
-  const spaced = /[a-z]/i.test(text) ? text.replace(/[-, ]+/g, ' ') : text;
-  if (!/^(\d{4}[-/]\d\d?[-/]\d\d?|(\d\d? )?[a-z]{3,9} (\d\d? )?\d{2,4})$/i.test(spaced)) return undefined;
+  const spaced = /[a-z]/i.test(text) ? spacedOut(text) : text;
+  if (!/^(\d{4}[-/]\d\d?[-/]\d\d?|(\d\d? )?[a-z]{3,9} (\d\d? )?\d{4})$/i.test(spaced)) return undefined;
   return DATE_FORMATS.values()
     .map((format) => DateTime.fromFormat(spaced, format, { zone: 'utc', locale: 'en-US' }))
     .find((day) => day.isValid);
@@ -40,18 +47,25 @@ function momentIn(text: string, dates: DateSystem): number | undefined {
   return (dates.hasFalseLeapDay && serial < 61 ? serial - 1 : serial) + fraction;
 }
 
+/** Excel reads any further digits as 0, so to COUNTIF two long account numbers can be the same. */
+const cutToFifteen = (digits: string): string =>
+  digits.replace(/^([0.]*[1-9](?:\.?\d){14})(.+)/, (_, kept, rest) => kept + rest.replace(/\d/g, '0'));
+
 /** The number, date or time that a text is, if it can be read in only one way. */
 export function numberIn(written: string, dates: DateSystem): number | undefined {
   if (written.length > 40 || !/\d/.test(written)) return undefined;
   const text = written.replace(/^ +| +$/g, '').replace(/^\((\$?[\d,.]+)\)$/, '-$1');
   const [, sign, laterSign, digits, exponent = '', percent] = NUMBER.exec(text) ?? [];
   if (!digits) return momentIn(text, dates);
-  const number = Number(`${sign ?? laterSign}${digits.replaceAll(',', '')}${exponent}`) / (percent ? 100 : 1);
+  const number =
+    Number(`${sign ?? laterSign}${cutToFifteen(digits.replaceAll(',', ''))}${exponent}`) / (percent ? 100 : 1);
   return Number.isFinite(number) ? number : undefined;
 }
 
+export const isRegional = (text: string): boolean => text.length <= 40 && /\d/.test(text) && REGIONAL.test(text.trim());
+
 export function refuseRegional(text: string): void {
-  if (text.length <= 40 && /\d/.test(text) && REGIONAL.test(text.trim()))
+  if (isRegional(text))
     throw new Uncalculable(`takes the text "${text}" for a number or date, which Excel reads by the computer's region`);
 }
 

@@ -1,4 +1,5 @@
-import { type AstExpression, type Identifier, parse, tokenize } from '@borgar/fx/xlsx';
+import { type AstExpression, type Identifier, parse, type Token, tokenize, tokenTypes } from '@borgar/fx/xlsx';
+import { decodeEscapes } from '../package/xml';
 import { type Expression, type Frame, inLineWith, type Mode } from './frame';
 import { FORMS, FUNCTIONS } from './functions';
 import { calling } from './functions/call';
@@ -102,12 +103,35 @@ function compile(node: Node, mode: Mode, operators = OPERATORS): Expression {
 /** What is left of a reference whose sheet or cells were deleted: `Sheet1!#REF!` or `#REF!A1`. */
 const BROKEN_REFERENCE = /"(?:[^"]|"")*"|((?:'(?:[^']|'')+'!|[\p{L}\p{N}_.]+!)?#REF!(?:#REF!|[$A-Z\d:]*))/gu;
 
+/** The tokenizer takes the `[Jan]` of `Sales[Jan]:Sales[Mar]` for a workbook's name. */
+function tokensOf(text: string): Token[] {
+  const tokens: Token[] = [];
+  for (const token of tokenize(text)) {
+    const last = tokens.at(-1);
+    if (last?.type === tokenTypes.REF_NAMED && token.type === tokenTypes.CONTEXT && token.value.endsWith(']'))
+      tokens[tokens.length - 1] = { type: tokenTypes.REF_STRUCT, value: last.value + token.value };
+    else tokens.push(token);
+  }
+  return tokens;
+}
+
+/** Whether one pair of brackets holds the whole formula. The parser leaves no trace of them. */
+function isBracketed(tokens: Token[]): boolean {
+  let depth = 0;
+  return tokens.slice(0, -1).every(({ value }) => {
+    depth += Number(value === '(') - Number(value === ')');
+    return depth > 0;
+  });
+}
+
 export function expressionOf(formula: string, mode: Mode): Expression {
   const text = formula.includes('#REF!')
     ? formula.replace(BROKEN_REFERENCE, (whole, broken) => (broken ? '#REF!' : whole))
     : formula;
   try {
-    return compile(parse(tokenize(text)), mode, LAST_OPERATORS);
+    const tokens = tokensOf(decodeEscapes(text));
+    const operators = isBracketed(tokens) ? OPERATORS : LAST_OPERATORS;
+    return compile(parse(tokens), mode, operators);
   } catch {
     return refusing(`the spelling =${formula.length > 60 ? `${formula.slice(0, 60)}…` : formula}`);
   }

@@ -47,7 +47,10 @@ function rowsOf({ area, hasHeader, hasTotals }: TableInfo, section: string, row:
   return [row, row];
 }
 
-function tableCells({ table: name, columns = [], sections = [] }: ReferenceStructXlsx): Expression {
+function tableCells(
+  { table: name, columns = [], sections = [] }: ReferenceStructXlsx,
+  mayBeMissing = false,
+): Expression {
   let found: { table: TableInfo; left: number; right: number } | undefined;
   return ({ world, sheet, row, column }) => {
     if (!found || !name) {
@@ -55,6 +58,9 @@ function tableCells({ table: name, columns = [], sections = [] }: ReferenceStruc
         name ? sameName(each.name, name) : each.sheet === sheet && contains(each.area, row, column),
       );
       const at = columns.map((wanted) => table?.columns.findIndex((each) => sameName(each, wanted)) ?? -1);
+      // Excel saves a reference to what is gone as #REF!, so this one is spelled in a way that is not understood here.
+      if (table && at.includes(-1) && !mayBeMissing)
+        throw needsExcel(`a column that ${table.name} does not have, ${columns[at.indexOf(-1)]}`);
       if (!table || at.includes(-1)) return BAD_REFERENCE;
       const ends = (at.length > 0 ? at : [0, table.columns.length - 1]).map((each) => table.area.left + each);
       found = { table, left: Math.min(...ends), right: Math.max(...ends) };
@@ -87,14 +93,14 @@ export const refusing =
     throw needsExcel(what);
   };
 
-/** A range, a table's columns or a name. Undefined if the text is none of them. */
-export function reference(text: string): Expression | undefined {
+/** A range, a table's columns or a name. Undefined if the text is none of them. INDIRECT's may name what is missing. */
+export function reference(text: string, mayBeMissing = false): Expression | undefined {
   const parsed = text.endsWith(']') ? parseStructRef(text) : parseA1Ref(text);
   if (!parsed) return undefined;
   if (parsed.workbookName && parsed.workbookName !== '0') return refusing('a link to another workbook');
   const sheet = parsed.sheetName || undefined;
   if ('range' in parsed) return cells(parsed.range, sheet);
-  if (!('name' in parsed)) return tableCells(parsed);
+  if (!('name' in parsed)) return tableCells(parsed, mayBeMissing);
   return (frame) => (named(parsed.name, sheet, frame) ?? { value: UNKNOWN_NAME }).value;
 }
 

@@ -75,8 +75,11 @@ function spelledOut(formula: Placed, book: Book) {
     found.hasJoins ||= joinsRanges(text);
     for (const mention of mentions(text)) {
       const { name = '' } = mention;
-      // The second half of Data!A1:Data!A9 comes with the colon.
-      const sheet = mention.sheet?.replace(/^:/, '') || undefined;
+      // In A1:Data!A9, what looks like the first of several sheets is a corner.
+      const [first = '', last] = mention.sheet?.split(':') ?? [];
+      const isCorner = last !== undefined && !first.startsWith('[') && !book.sheet(first);
+      if (isCorner) visit(first);
+      const sheet = isCorner ? last : mention.sheet || undefined;
       const area = mention.area && parseArea(mention.area);
       if (area) {
         found.areas.push(...sheetsMeant(sheet, formula.sheet, book).map((each) => ({ sheet: each, area })));

@@ -56,9 +56,10 @@ const replacingErrors =
       const isBad = (each: Single) => each instanceof CellError && isReplaced(each);
       if (!isMany(value)) return isBad(firstOf(value)) ? (second(frame) ?? null) : firstOf(value);
       const other = second(frame);
-      return paired([value], (row, column) =>
-        isBad(value.at(row, column)) ? pairedAt(other, row, column) : value.at(row, column),
-      );
+      return paired([value, other], (row, column) => {
+        const each = pairedAt(value, row, column);
+        return isBad(each) ? pairedAt(other, row, column) : each;
+      });
     };
   };
 

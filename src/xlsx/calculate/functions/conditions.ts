@@ -1,8 +1,8 @@
 import type { DateSystem } from '../../../model/cells/serial-dates';
-import { asShown, numberIn, refuseRegional } from '../coerce';
+import { asShown, isRegional, numberIn, refuseRegional } from '../coerce';
 import { COMPARISONS, wildcardTest } from '../compare';
 import type { Frame } from '../frame';
-import type { KeyOf } from '../range-cache';
+import { isLong, type KeyOf } from '../range-cache';
 import { BAD_VALUE, CellError, type Matrix, matrixOf, pairedShape, Range, type Single, type Value } from '../values';
 import { type SheetFunction, takes } from './call';
 import { Tally, type Total } from './totals';
@@ -28,7 +28,7 @@ function operandIn(text: string, isOrdered: boolean, dates: DateSystem): Single 
   if (/^#(N\/A|(DIV\/0|VALUE|REF|NUM|NULL)!|NAME\?)$/i.test(text)) return new CellError(text.toUpperCase());
   const number = numberIn(text, dates);
   // A label such as 10-20 finds the cells with that label in any region.
-  if (number === undefined && (isOrdered || /^\d\d?([-/.])\d\d?\1\d{4}$/.test(text))) refuseRegional(text);
+  if (number === undefined && isOrdered) refuseRegional(text);
   return number ?? text;
 }
 
@@ -49,17 +49,41 @@ function conditionOf(criterion: Single, dates: DateSystem): Condition {
   return { test: (value) => (like ? !like(value) : isNumberAsText(value) || keyOf(value) !== key) };
 }
 
+/** From 1930 to 2100. */
+const LIKELY_DAYS = [10_958, 73_051] as const;
+
+/** A label such as Jan-27 or 20,5 is a date or a fraction in some regions, which matters if the range has any. */
+function refuseDoubtfulLabel(criterion: Value, range: Matrix, { world }: Frame): void {
+  const label = typeof criterion === 'string' ? criterion.replace(/^(<>|=)/, '') : '';
+  if (!isRegional(label) || numberIn(label, world.book.dates) !== undefined) return;
+  const isFraction = /^-?[\d.]*,\d+%?$/.test(label);
+  const isLike = (value: Single) =>
+    typeof value === 'number' &&
+    (isFraction ? !Number.isInteger(value) : value > LIKELY_DAYS[0] && value < LIKELY_DAYS[1]);
+  const search = () => {
+    for (let row = 0; row < range.distinctRows; row++)
+      for (let column = 0; column < range.columns; column++) if (isLike(range.at(row, column))) return true;
+    return false;
+  };
+  if (isLong(range) ? world.cache.of(`doubt ${isFraction} ${range.key}`, search, () => 0) : search())
+    refuseRegional(label);
+}
+
 /** Calls `found` for the places where all ranges meet their criteria. */
 function eachMatch(
   pairs: Value[],
   totalled: Matrix | undefined,
-  { world }: Frame,
+  frame: Frame,
   found: (row: number, column: number, times: number) => void,
 ): void {
+  const { world } = frame;
   const { dates } = world.book;
-  const conditions = pairs.flatMap((range, at) =>
-    at % 2 === 0 ? { range: matrixOf(range), ...conditionOf((pairs[at + 1] as Single) ?? null, dates) } : [],
-  );
+  const conditions = pairs.flatMap((given, at) => {
+    if (at % 2 === 1) return [];
+    const [range, criterion] = [matrixOf(given), (pairs[at + 1] as Single) ?? null];
+    refuseDoubtfulLabel(criterion, range, frame);
+    return { range, ...conditionOf(criterion, dates) };
+  });
   const ranges = [...conditions.map(({ range }) => range), ...(totalled ? [totalled] : [])];
   const { rows, columns, varied } = pairedShape(ranges);
   if (ranges.some((range) => range.rows !== rows || range.columns !== columns)) throw BAD_VALUE;

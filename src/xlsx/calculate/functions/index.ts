@@ -1,11 +1,14 @@
 import { power } from '../operators';
+import { ARRAYS } from './arrays';
 import { type Form, type SheetFunction, takes } from './call';
 import { CHOICES } from './choices';
 import { CONDITIONS } from './conditions';
+import { DATABASES } from './databases';
 import { NAMING, WITH_LAMBDAS } from './lambdas';
-import { LIBRARY } from './library';
+import { fromLibrary, LIBRARY } from './library';
 import { LOOKUPS } from './lookups';
 import { NUMBERING, PLACES } from './places';
+import { ROUNDING } from './rounding';
 import { TEXTS } from './texts';
 import { TOTALS } from './totals';
 
@@ -14,14 +17,19 @@ export const FORMS = new Map<string, Form>(Object.entries({ ...CHOICES, ...NAMIN
 export const FUNCTIONS = new Map<string, SheetFunction>([
   ...LIBRARY,
   ...Object.entries({
+    ...ARRAYS,
     ...CONDITIONS,
+    ...DATABASES,
     ...LOOKUPS,
     ...PLACES,
+    ...ROUNDING,
     ...TEXTS,
     ...TOTALS,
     ...WITH_LAMBDAS,
     NOW: takes('v', (_, { world }) => world.now),
     TODAY: takes('v', (_, { world }) => Math.floor(world.now)),
+    // The library divides two logarithms, which leaves LOG(1000) short of 3.
+    LOG: takes('n', (given: number[], frame) => fromLibrary(given.length === 1 ? 'LOG10' : 'LOG')(given, frame)),
     POWER: takes('n', ([base, exponent]: [number, number]) => power(base, exponent)),
   }),
 ]);

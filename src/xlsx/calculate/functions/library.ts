@@ -28,7 +28,7 @@ import {
   Values,
 } from '../values';
 import type { SheetFunction } from './call';
-import { NEED_EXCEL, parametersOf } from './parameters';
+import { defaultsOf, LEFT_OUT, parametersOf } from './parameters';
 
 // Univer's functions, without its interpreter, which takes one cell of a range where Excel takes all, as in SUM(IF(x, A1:A9)).
 
@@ -81,6 +81,7 @@ function resultOf(object: BaseValueObject): Value {
 }
 
 function adapted(name: string, make: () => BaseFunction): SheetFunction {
+  const defaults = defaultsOf(name);
   let executor: BaseFunction | undefined;
   return {
     parameters: parametersOf(name),
@@ -90,7 +91,9 @@ function adapted(name: string, make: () => BaseFunction): SheetFunction {
       if (given.length < minParams || (maxParams >= 0 && given.length > maxParams))
         throw needsExcel(`${name} with ${given.length} arguments`);
       const dates = frame.world.book.dates === FROM_1904 ? DateSystem.Date1904 : DateSystem.Date1900;
-      const objects = given.map((value) => objectOf(value, name, frame).withDateSystem(dates));
+      const objects = given.map((value, at) =>
+        objectOf(value === undefined ? defaults[at] : value, name, frame).withDateSystem(dates),
+      );
       executor.setDateSystem(dates);
       executor.setLocale(LocaleType.EN_US);
       executor.setRefInfo('', '', 0, 0, 1, 1);
@@ -102,7 +105,7 @@ function adapted(name: string, make: () => BaseFunction): SheetFunction {
 
 export const LIBRARY = new Map(
   ALL_IMPLEMENTED_FUNCTIONS.flatMap(([Executor, name]) =>
-    NEED_EXCEL.has(String(name)) ? [] : [[String(name), adapted(String(name), () => new Executor(name))] as const],
+    LEFT_OUT.has(String(name)) ? [] : [[String(name), adapted(String(name), () => new Executor(name))] as const],
   ),
 );
 

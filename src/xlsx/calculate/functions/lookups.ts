@@ -57,8 +57,10 @@ function findEqual(list: List, sought: Single, { world }: Frame, isBackward = fa
 }
 
 function findLike(list: List, sought: Single, frame: Frame, isBackward = false): number {
-  const test = typeof sought === 'string' ? wildcardTest(sought) : undefined;
-  return test ? list.find(test, isBackward) : findEqual(list, sought, frame, isBackward);
+  // A lookup takes a tilde for an escape before any character, so a~b finds ab.
+  const pattern = typeof sought === 'string' ? sought.replace(/(~[*?~])|~(?=.)/gs, '$1') : sought;
+  const test = typeof pattern === 'string' ? wildcardTest(pattern) : undefined;
+  return test ? list.find(test, isBackward) : findEqual(list, pattern, frame, isBackward);
 }
 
 /** The last that is not beyond the sought one, by halving, as Excel does even if the list is not in order. */

@@ -11,6 +11,7 @@ import {
   firstOf,
   isMany,
   matrixOf,
+  paired,
   Range,
   rangeOf,
   type Single,
@@ -44,8 +45,10 @@ const numbering =
 
 export const NUMBERING: Record<string, Form> = { ROW: numbering(true), COLUMN: numbering(false) };
 
-function index([given, first = 0, second, area = 1]: [Value, number?, number?, number?]): Value {
+function index(all: [Value, number?, number?, number?]): Value {
+  const [given, first = 0, second, area = 1] = all;
   const array = matrixOf(given instanceof Union ? (given.ranges[Math.trunc(area) - 1] ?? BAD_REFERENCE) : given);
+  if (all.length === 2 && array instanceof Range && array.rows > 1 && array.columns > 1) return BAD_REFERENCE;
   const isAcross = second === undefined && array.rows === 1;
   const [row, column] = (isAcross ? [0, first] : [first, second ?? 0]).map(Math.trunc) as [number, number];
   if (row < 0 || column < 0) return BAD_VALUE;
@@ -65,9 +68,18 @@ function offset([given, down = 0, across = 0, height, width]: [Value, number?, n
 function indirect(given: [string, Single?], frame: Frame): Value {
   const [written, isA1 = given.length < 2] = given;
   const text = toBoolean(isA1) ? written : translateFormulaToA1(written, address(frame.row, frame.column));
-  const value = reference(text.trim())?.({ ...frame, down: 0, across: 0, names: undefined });
+  const value = reference(text.trim(), true)?.({ ...frame, down: 0, across: 0, names: undefined });
   return value instanceof Range ? value : BAD_REFERENCE;
 }
+
+/** Of a range, N and T take the first cell alone, even in an array formula. */
+const ofFirstCell = (name: string): SheetFunction =>
+  takes('r', ([given]: Value[], frame) => {
+    const convert = (value: Single) => firstOf(fromLibrary(name)([value], frame));
+    return given instanceof Values
+      ? paired([given], (row, column) => convert(given.at(row, column)))
+      : convert(firstOf(given));
+  });
 
 /** The functions that care where cells are. */
 export const PLACES: Record<string, SheetFunction> = {
@@ -83,6 +95,8 @@ export const PLACES: Record<string, SheetFunction> = {
     );
   }),
   TYPE: takes('a', ([given]: Value[], frame) => (isMany(given) ? 64 : fromLibrary('TYPE')([firstOf(given)], frame))),
+  N: ofFirstCell('N'),
+  T: ofFirstCell('T'),
   INDEX: takes('an', index),
   OFFSET: { ...takes('rn', offset), givesRange: true },
   INDIRECT: { ...takes('tv', indirect), givesRange: true },

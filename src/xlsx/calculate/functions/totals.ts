@@ -4,6 +4,7 @@ import { settledSum } from '../operators';
 import { cellKey } from '../protocol';
 import { isLong } from '../range-cache';
 import {
+  BAD_NUMBER,
   BAD_VALUE,
   CellError,
   caught,
@@ -12,6 +13,9 @@ import {
   Matrix,
   matrixOf,
   NOT_AVAILABLE,
+  needsExcel,
+  paired,
+  pairedAt,
   pairedShape,
   Range,
   type Single,
@@ -125,12 +129,32 @@ function sumProduct(given: Value[]): Value {
   return sum;
 }
 
+/** A list's numbers from the least, and the first error among its values. */
+function inOrder(list: Value, { world }: Frame): { numbers: Float64Array; error: CellError | undefined } {
+  const make = () => {
+    const numbers: number[] = [];
+    let error: CellError | undefined;
+    visit([list], firstOf, (value, times) => {
+      if (value instanceof CellError) error ??= value;
+      for (let left = times; typeof value === 'number' && left > 0; left--) numbers.push(value);
+    });
+    return { numbers: new Float64Array(numbers).sort(), error };
+  };
+  return isLong(list) ? world.cache.of(`in order ${list.key}`, make, ({ numbers }) => numbers.length) : make();
+}
+
+/** A column of these sorts its list once. */
+const nth = (isFromLargest: boolean): SheetFunction =>
+  takes('rn', ([list, at = 0]: [Value, number?], frame) => {
+    const { numbers, error } = inOrder(list, frame);
+    if (at < 1 || at > numbers.length) return error ?? BAD_NUMBER;
+    return error ?? numbers[Math.floor(isFromLargest ? numbers.length - at : at - 1)];
+  });
+
 /** For each of the numbers: how many are smaller, equal and larger. */
-function standings(list: Value): Map<number, [smaller: number, equal: number, larger: number]> {
-  const numbers: number[] = [];
-  visit([list], firstOf, (value) => typeof value === 'number' && numbers.push(value));
+function standings(numbers: Float64Array): Map<number, [smaller: number, equal: number, larger: number]> {
   const found = new Map<number, [number, number, number]>();
-  for (const [at, number] of new Float64Array(numbers).sort().entries()) {
+  for (const [at, number] of numbers.entries()) {
     const [smaller = at] = found.get(number) ?? [];
     found.set(number, [smaller, at - smaller + 1, numbers.length - at - 1]);
   }
@@ -138,16 +162,14 @@ function standings(list: Value): Map<number, [smaller: number, equal: number, la
 }
 
 const rank = (isAveraged: boolean): SheetFunction =>
-  takes('nrn', ([number, list, order = 0]: [number, Value, number?], { world }) => {
-    const make = () => standings(list);
-    const all = isLong(list) ? world.cache.of(`ranks ${list.key}`, make, ({ size }) => size * 4) : make();
+  takes('nrn', ([number, list, order = 0]: [number, Value, number?], frame) => {
+    const make = () => standings(inOrder(list, frame).numbers);
+    const all = isLong(list) ? frame.world.cache.of(`ranks ${list.key}`, make, ({ size }) => size * 4) : make();
     const [smaller = 0, equal = 0, larger = 0] = all.get(number) ?? [];
     return equal === 0 ? NOT_AVAILABLE : (order === 0 ? larger : smaller) + (isAveraged ? (equal + 1) / 2 : 1);
   });
 
-const PASS_BLANKS_OVER = 'AND LARGE MEDIAN OR PRODUCT SMALL STDEV STDEV.P STDEV.S STDEVP VAR VAR.P VAR.S VARP'.split(
-  ' ',
-);
+const PASS_BLANKS_OVER = 'AND MEDIAN OR PRODUCT STDEV STDEV.P STDEV.S STDEVP VAR VAR.P VAR.S VARP'.split(' ');
 
 /** The commonest are worked out here, as the library would first make an object of every cell. */
 const PLAIN_TOTALS: Record<string, SheetFunction> = {
@@ -160,6 +182,8 @@ const PLAIN_TOTALS: Record<string, SheetFunction> = {
   COUNTA: counting((value) => value !== null),
   COUNTBLANK: counting((value) => value === null || value === ''),
   SUMPRODUCT: takes('a', sumProduct),
+  LARGE: nth(true),
+  SMALL: nth(false),
   RANK: rank(false),
   'RANK.EQ': rank(false),
   'RANK.AVG': rank(true),
@@ -171,6 +195,7 @@ const NUMBERED = `AVERAGE COUNT COUNTA MAX MIN PRODUCT STDEV.S STDEV.P SUM VAR.S
 
 interface Skipped {
   hidden: boolean;
+  filtered: boolean;
   subtotals: boolean;
   errors: boolean;
 }
@@ -178,10 +203,15 @@ interface Skipped {
 function remaining(given: Value, skipped: Skipped, { world }: Frame): Matrix {
   const array = matrixOf(given);
   const [sheet, area] = array instanceof Range ? [world.sheet(array.sheet.name), array.area] : [];
-  const isSkipped = (row: number, column: number) =>
-    sheet &&
-    (((skipped.hidden || sheet.isFiltered) && sheet.hiddenRows.has(row)) ||
-      (skipped.subtotals && /(SUBTOTAL|AGGREGATE)\(/i.test(sheet.formulas.get(cellKey({ row, column }))?.text ?? '')));
+  const isSkipped = (row: number, column: number) => {
+    if (sheet?.hiddenRows.has(row) && (skipped.hidden || sheet.isFiltered)) {
+      if (skipped.hidden || skipped.filtered) return true;
+      throw needsExcel('AGGREGATE over filtered rows that it is not told to ignore');
+    }
+    return (
+      skipped.subtotals && /(SUBTOTAL|AGGREGATE)\(/i.test(sheet?.formulas.get(cellKey({ row, column }))?.text ?? '')
+    );
+  };
   return new Values(area ? array.distinctRows : array.rows, array.columns, (row, column) => {
     const value = area && isSkipped(area.top + row, area.left + column) ? null : array.at(row, column);
     return skipped.errors && value instanceof CellError ? null : value;
@@ -191,8 +221,16 @@ function remaining(given: Value, skipped: Skipped, { world }: Frame): Matrix {
 function numbered(number: number, given: Value[], skipped: Skipped, frame: Frame): Value {
   const name = NUMBERED[Math.trunc(number) - 1];
   if (!name) return BAD_VALUE;
-  const values = separately(given).map((each, at) => (number >= 14 && at > 0 ? each : remaining(each, skipped, frame)));
-  return (PLAIN_TOTALS[name]?.call ?? fromLibrary(name))(values, frame);
+  const call = PLAIN_TOTALS[name]?.call ?? fromLibrary(name);
+  if (number < 14)
+    return call(
+      separately(given).map((each) => remaining(each, skipped, frame)),
+      frame,
+    );
+  const [list, places] = [remaining(given[0], skipped, frame), given[1]];
+  return paired([places], (row, column) =>
+    firstOf(call([list, toNumber(pairedAt(places, row, column), frame.world.book.dates)], frame)),
+  );
 }
 
 export const TOTALS: Record<string, SheetFunction> = {
@@ -200,9 +238,14 @@ export const TOTALS: Record<string, SheetFunction> = {
   SUBTOTAL: takes('nr', ([number, ...given]: [number, ...Value[]], frame) =>
     number % 100 > 11
       ? BAD_VALUE
-      : numbered(number % 100, given, { hidden: number > 100, subtotals: true, errors: false }, frame),
+      : numbered(number % 100, given, { hidden: number > 100, filtered: true, subtotals: true, errors: false }, frame),
   ),
   AGGREGATE: takes('nna', ([number, options = 0, ...given]: [number, number?, ...Value[]], frame) =>
-    numbered(number, given, { hidden: options % 2 === 1, subtotals: options < 4, errors: options % 4 > 1 }, frame),
+    numbered(
+      number,
+      given,
+      { hidden: options % 2 === 1, filtered: false, subtotals: options < 4, errors: options % 4 > 1 },
+      frame,
+    ),
   ),
 };
