@@ -266,3 +266,19 @@ test("a table's own formula columns are fresh after rows are added and changed, 
   expect(valuesRead(desk, 'changed')).toEqual([48, 0.65, 3]);
   expect(valuesRead(desk, 'cleared')).toEqual([0]);
 });
+
+test('a column of running counts and subtotals passes over errors and hidden rows as each of its formulas says', async () => {
+  const calls = ['COUNT(', 'COUNTA(', 'SUBTOTAL(3,', 'SUBTOTAL(103,', '_xlfn.AGGREGATE(9,7,', 'SUM('];
+  const odd = { 40: { f: 'NA()' }, 41: 'text', 42: null };
+  const rows = Array.from({ length: 50 }, (_, at) => [
+    at in odd ? odd[at] : 2,
+    ...calls.map((call) => ({ f: `${call}$A$1:A${at + 1})` })),
+  ]);
+  const desk = deskWithBook([cells('all', 'Sums!B39:G50')], { Sums: rows });
+  const hiding = { 'xl/worksheets/sheet2.xml': (xml) => xml.replace('<row r="2"', '$& hidden="1"') };
+  desk.write('book.xlsx', withParts(desk.bytes('book.xlsx'), hiding));
+  expect(await runOnMonday(desk)).toEqual({});
+  const read = valuesRead(desk, 'all');
+  expect(read.slice(0, 5)).toEqual([39, 39, 39, 38, 76]);
+  expect(read.slice(-6)).toEqual([47, 49, 49, 48, 92, '#N/A']);
+});

@@ -1,5 +1,4 @@
 import { type AstExpression, type Identifier, parse, type Token, tokenize, tokenTypes } from '@borgar/fx/xlsx';
-import { decodeEscapes } from '../package/xml';
 import { type Expression, type Frame, inLineWith, type Mode } from './frame';
 import { FORMS, FUNCTIONS } from './functions';
 import { calling } from './functions/call';
@@ -129,7 +128,7 @@ export function expressionOf(formula: string, mode: Mode): Expression {
     ? formula.replace(BROKEN_REFERENCE, (whole, broken) => (broken ? '#REF!' : whole))
     : formula;
   try {
-    const tokens = tokensOf(decodeEscapes(text));
+    const tokens = tokensOf(text);
     const operators = isBracketed(tokens) ? OPERATORS : LAST_OPERATORS;
     return compile(parse(tokens), mode, operators);
   } catch {

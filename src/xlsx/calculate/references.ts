@@ -2,6 +2,7 @@ import { parseA1Ref, parseStructRef, type RangeA1, type ReferenceStructXlsx } fr
 import { type Area, contains, enclosing, MAX_COLUMNS, MAX_ROWS, overlaps } from '../../model/address';
 import { sameName, type TableInfo } from '../../workbook/port';
 import { sheetsMeant } from '../formulas/precedents';
+import { decodeEscapes } from '../package/xml';
 import type { Expression, Frame } from './frame';
 import { BAD_REFERENCE, BAD_VALUE, CellError, needsExcel, Range, rangeOf, Union, type Value } from './values';
 
@@ -57,7 +58,9 @@ function tableCells(
       const table = world.book.tables.find((each) =>
         name ? sameName(each.name, name) : each.sheet === sheet && contains(each.area, row, column),
       );
-      const at = columns.map((wanted) => table?.columns.findIndex((each) => sameName(each, wanted)) ?? -1);
+      const at = columns.map(
+        (wanted) => table?.columns.findIndex((each) => sameName(each, decodeEscapes(wanted))) ?? -1,
+      );
       // Excel saves a reference to what is gone as #REF!, so this one is spelled in a way that is not understood here.
       if (table && at.includes(-1) && !mayBeMissing)
         throw needsExcel(`a column that ${table.name} does not have, ${columns[at.indexOf(-1)]}`);

@@ -1,7 +1,18 @@
 import { Info } from 'luxon';
-import { numberIn, refuseRegional, toNumber, toText } from '../coerce';
+import { numberIn, refuseRegional, toBoolean, toNumber, toText } from '../coerce';
 import type { Frame } from '../frame';
-import { BAD_VALUE, CellError, Matrix, needsExcel, type Single, Uncalculable, type Value, Values } from '../values';
+import {
+  BAD_VALUE,
+  CellError,
+  firstOf,
+  Matrix,
+  NOT_AVAILABLE,
+  needsExcel,
+  type Single,
+  Uncalculable,
+  type Value,
+  Values,
+} from '../values';
 import { type SheetFunction, takes } from './call';
 import { fromLibrary } from './library';
 
@@ -55,6 +66,14 @@ function code([text = '']: [string?]): Value {
   return CHARACTERS.indexOf(text.charAt(0));
 }
 
+/** To the library an empty text is #VALUE!, which `if_not_found` does not replace. */
+const besideDelimiter = (name: string): SheetFunction =>
+  takes('ta', (given: Value[], frame) => {
+    const [written, , instance, , matchesEnd = null, otherwise = NOT_AVAILABLE] = given;
+    if (written !== '' || instance !== undefined) return fromLibrary(name)(given, frame);
+    return toBoolean(firstOf(matchesEnd)) ? '' : otherwise;
+  });
+
 /** Between text and numbers, where the library would guess at a region. */
 export const TEXTS: Record<string, SheetFunction> = {
   TEXT: takes('vt', text),
@@ -67,6 +86,8 @@ export const TEXTS: Record<string, SheetFunction> = {
       refuseRegional(written);
     return fromLibrary('NUMBERVALUE')(given, frame);
   }),
+  TEXTAFTER: besideDelimiter('TEXTAFTER'),
+  TEXTBEFORE: besideDelimiter('TEXTBEFORE'),
   MONTH: takes('v', month),
   CHAR: takes('n', ([number = 0]: [number?]) => (number >= 1 && CHARACTERS.charAt(number)) || BAD_VALUE),
   CODE: takes('t', code),

@@ -26,16 +26,23 @@ import {
 import { type SheetFunction, takes } from './call';
 import { fromLibrary, LIBRARY } from './library';
 
-/** What the numbers among some values come to. */
+const TALLIED = ['SUM', 'AVERAGE', 'MIN', 'MAX', 'COUNT', 'COUNTA'] as const;
+
+export type Total = (typeof TALLIED)[number];
+
+/** What some values come to. */
 export class Tally {
-  count = 0;
+  private filled = 0;
+  private count = 0;
+  private error: CellError | undefined;
   private before = 0;
   private last = 0;
   private least = Number.POSITIVE_INFINITY;
   private most = Number.NEGATIVE_INFINITY;
 
   add(value: Single, times = 1): void {
-    if (value instanceof CellError) throw value;
+    if (value !== null) this.filled += times;
+    if (value instanceof CellError) this.error ??= value;
     if (typeof value !== 'number') return;
     this.count += times;
     this.before += this.last;
@@ -45,13 +52,13 @@ export class Tally {
   }
 
   total(name: Total): Single {
+    if (name === 'COUNT' || name === 'COUNTA') return name === 'COUNT' ? this.count : this.filled;
+    if (this.error) return this.error;
     if (name === 'MIN' || name === 'MAX') return this.count === 0 ? 0 : name === 'MIN' ? this.least : this.most;
     const sum = settledSum(this.before, this.last);
     return name === 'SUM' ? sum : this.count === 0 ? DIVISION_BY_ZERO : sum / this.count;
   }
 }
-
-export type Total = 'SUM' | 'AVERAGE' | 'MIN' | 'MAX';
 
 const separately = (given: Value[]): Value[] => given.flatMap((each) => (each instanceof Union ? each.ranges : [each]));
 
@@ -70,33 +77,37 @@ const asNumber =
   (value: Single) =>
     caught(() => toNumber(value, world.book.dates));
 
-/** A column of running totals, such as `SUM($B$2:B2)`, goes on from the row above. */
-function runningTally(range: Range, { world }: Frame): Tally | undefined {
+/** A column of running totals, such as `SUM($B$2:B2)`, goes on from the row above. Undefined for any other arguments. */
+function runningTally([range, ...others]: Value[], frame: Frame, skipped?: Skipped): Tally | undefined {
+  if (others.length > 0 || !isLong(range) || range.columns > 1) return undefined;
   const start = () => ({ tally: new Tally(), rows: 0 });
-  const running = world.cache.of(`running ${range.part(0, 0, 1, 1).key}`, start, () => 0);
+  const running = frame.world.cache.of(
+    `running ${range.part(0, 0, 1, 1).key} ${JSON.stringify(skipped)}`,
+    start,
+    () => 0,
+  );
   if (running.rows > range.varied) return undefined;
-  for (; running.rows < range.varied; running.rows++) running.tally.add(range.at(running.rows, 0));
+  const valueAt = skipped ? skipping(range, skipped, frame) : range.at.bind(range);
+  for (; running.rows < range.varied; running.rows++) running.tally.add(valueAt(running.rows, 0));
   return running.tally;
 }
 
 const total = (name: Total): SheetFunction =>
   takes('r', (given: Value[], frame) => {
-    const [first] = given;
-    const running = given.length === 1 && isLong(first) && first.columns === 1 && runningTally(first, frame);
+    const running = runningTally(given, frame);
     if (running) return running.total(name);
     const tally = new Tally();
-    visit(given, asNumber(frame), (value, times) => tally.add(value, times));
+    visit(given, name === 'COUNTA' ? firstOf : asNumber(frame), (value, times) => tally.add(value, times));
     return tally.total(name);
   });
 
-const counting = (isCounted: (value: Single) => boolean, convertsTyped = false): SheetFunction =>
-  takes('r', (given: Value[], frame) => {
-    let count = 0;
-    visit(given, convertsTyped ? asNumber(frame) : (value) => value, (value, times) => {
-      if (isCounted(value)) count += times;
-    });
-    return count;
+function countBlanks(given: Value[]): number {
+  let count = 0;
+  visit(given, firstOf, (value, times) => {
+    if (value === null || value === '') count += times;
   });
+  return count;
+}
 
 /** For a function that passes blanks over: a whole column ends where its sheet's cells do. */
 const withoutBlankRows = (name: string): [string, SheetFunction] => [
@@ -174,13 +185,8 @@ const PASS_BLANKS_OVER = 'AND MEDIAN OR PRODUCT STDEV STDEV.P STDEV.S STDEVP VAR
 /** The commonest are worked out here, as the library would first make an object of every cell. */
 const PLAIN_TOTALS: Record<string, SheetFunction> = {
   ...Object.fromEntries(PASS_BLANKS_OVER.map(withoutBlankRows)),
-  SUM: total('SUM'),
-  AVERAGE: total('AVERAGE'),
-  MIN: total('MIN'),
-  MAX: total('MAX'),
-  COUNT: counting((value) => typeof value === 'number', true),
-  COUNTA: counting((value) => value !== null),
-  COUNTBLANK: counting((value) => value === null || value === ''),
+  ...Object.fromEntries(TALLIED.map((name) => [name, total(name)])),
+  COUNTBLANK: takes('r', countBlanks),
   SUMPRODUCT: takes('a', sumProduct),
   LARGE: nth(true),
   SMALL: nth(false),
@@ -200,8 +206,8 @@ interface Skipped {
   errors: boolean;
 }
 
-function remaining(given: Value, skipped: Skipped, { world }: Frame): Matrix {
-  const array = matrixOf(given);
+/** Reads an array as if what is skipped were blank. */
+function skipping(array: Matrix, skipped: Skipped, { world }: Frame): Matrix['at'] {
   const [sheet, area] = array instanceof Range ? [world.sheet(array.sheet.name), array.area] : [];
   const isSkipped = (row: number, column: number) => {
     if (sheet?.hiddenRows.has(row) && (skipped.hidden || sheet.isFiltered)) {
@@ -212,15 +218,27 @@ function remaining(given: Value, skipped: Skipped, { world }: Frame): Matrix {
       skipped.subtotals && /(SUBTOTAL|AGGREGATE)\(/i.test(sheet?.formulas.get(cellKey({ row, column }))?.text ?? '')
     );
   };
-  return new Values(area ? array.distinctRows : array.rows, array.columns, (row, column) => {
+  return (row, column) => {
     const value = area && isSkipped(area.top + row, area.left + column) ? null : array.at(row, column);
     return skipped.errors && value instanceof CellError ? null : value;
-  });
+  };
+}
+
+function remaining(given: Value, skipped: Skipped, frame: Frame): Matrix {
+  const array = matrixOf(given);
+  return new Values(
+    array instanceof Range ? array.distinctRows : array.rows,
+    array.columns,
+    skipping(array, skipped, frame),
+  );
 }
 
 function numbered(number: number, given: Value[], skipped: Skipped, frame: Frame): Value {
   const name = NUMBERED[Math.trunc(number) - 1];
   if (!name) return BAD_VALUE;
+  const tallied = TALLIED.find((each) => each === name);
+  const running = tallied && runningTally(given, frame, skipped);
+  if (running) return running.total(tallied);
   const call = PLAIN_TOTALS[name]?.call ?? fromLibrary(name);
   if (number < 14)
     return call(
