@@ -49,7 +49,7 @@ testWithSharedData(
     const counts = Object.entries(Object.groupBy(kinds, String)).map(([kind, { length }]) => [kind, length]);
     expect(Object.fromEntries(counts)).toEqual({
       same: 361,
-      random: 26,
+      random: 27,
       CUBE: 14,
       'a link': 2,
       MYFUNC: 3,
