@@ -100,7 +100,8 @@ class TablePatch extends Patch {
     // Charts keep their series as A1 ranges even when made from a table, so those are moved with it.
     this.outdateCopies(changes, written, (chart) => followInXml(chart, edit, 'range'));
     if (survey) refreshPivots(draft, book, edit);
-    await this.dropCalculationChain();
+    if (before && (await index.of(edit.sheet)).some(({ row, column }) => contains(before, row, column)))
+      this.dropCalculationChain();
   }
 
   private tableXml(sheetPart: string, frame: Element): Element {
@@ -157,16 +158,6 @@ class TablePatch extends Patch {
     const { tail } = await this.index.scanned(sheet);
     const followed = followInXml(tail, this.edit, 'filled');
     if (changes || followed !== tail) this.rewriteFormulas(sheet, changes, followed);
-  }
-
-  /** The chain lists every formula's cell. Excel rebuilds a missing one, but takes a wrong one for damage. */
-  private async dropCalculationChain(): Promise<void> {
-    const { book, edit } = this;
-    const [chain] = book.files.relationships(book.part, 'calcChain');
-    const area = edit.before && withTotals(edit.before.area, edit);
-    if (chain && area && (await this.index.of(edit.sheet)).some(({ row, column }) => contains(area, row, column))) {
-      this.draft.delete(book.part, chain);
-    }
   }
 }
 

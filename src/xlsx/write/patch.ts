@@ -86,10 +86,15 @@ export class Patch {
     }
   }
 
-  protected oldRows(part: string, changes: SheetChanges | undefined) {
+  /** The chain lists every formula's cell. Excel rebuilds a missing one, but takes a wrong one for damage. */
+  protected dropCalculationChain(): void {
     const [chain] = this.book.files.relationships(this.book.part, 'calcChain');
-    // The chain may list the cells of an array, which lose their empty formulas. Excel takes a wrong chain for damage.
-    if (chain && changes?.values().some(refillsArray)) this.draft.delete(this.book.part, chain);
+    if (chain) this.draft.delete(this.book.part, chain);
+  }
+
+  protected oldRows(part: string, changes: SheetChanges | undefined) {
+    // An array's cells lose the empty formulas that Excel may have given them.
+    if (changes?.values().some(refillsArray)) this.dropCalculationChain();
     const sections = sheetSections(this.book.files.part(part));
     return {
       sections,
