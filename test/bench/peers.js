@@ -2,8 +2,6 @@
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 
-const CENTS = 7;
-
 function total(cents) {
   const values = cents.filter((value) => typeof value === 'number');
   console.log(`${values.length},${values.reduce((sum, value) => sum + value, 0)}`);
@@ -20,31 +18,41 @@ async function* csvRows(path) {
   }
 }
 
-const excelJs = async () => (await import('exceljs')).default;
+const readSheet = async (...args) => (await import('read-excel-file/node')).readSheet(...args);
 
 const PEERS = {
-  async pg(table) {
+  async 'pg, row objects'(table) {
     const client = new (await import('pg')).default.Client(process.env.DB_URL);
     await client.connect();
     total((await client.query(`select * from ${table}`)).rows.map((row) => Number(row.cents)));
     await client.end();
   },
-  async 'read-excel-file'(input) {
-    const { readSheet } = await import('read-excel-file/node');
-    total((await readSheet(input)).map((row) => row[CENTS]));
+  async 'read-excel-file'(input, sheet) {
+    const rows = await readSheet(input, sheet);
+    const cents = rows[0].indexOf('cents');
+    total(rows.map((row) => row[cents]));
   },
-  async 'ExcelJS, streaming reader'(input) {
-    const cents = [];
-    for await (const sheet of new (await excelJs()).stream.xlsx.WorkbookReader(input, { styles: 'cache' })) {
-      for await (const row of sheet) cents.push(row.values[CENTS + 1]);
-    }
-    total(cents);
+  async cells(input, sheet) {
+    const rounded = (_, value) => (typeof value === 'number' ? value.toFixed(6) : value);
+    console.log(JSON.stringify(await readSheet(input, sheet), rounded));
   },
-  async 'ExcelJS, streaming writer'(input, output) {
-    const workbook = new (await excelJs()).stream.xlsx.WorkbookWriter({ filename: output, useStyles: true });
-    const sheet = workbook.addWorksheet('Orders');
-    for await (const row of csvRows(input)) sheet.addRow(row).commit();
-    await workbook.commit();
+  async SheetJS(input, output) {
+    const { utils, writeFile } = (await import('xlsx')).default;
+    const workbook = utils.book_new();
+    utils.book_append_sheet(
+      workbook,
+      utils.aoa_to_sheet(await Array.fromAsync(csvRows(input)), { dense: true }),
+      'Orders',
+    );
+    writeFile(workbook, output, { compression: true });
+  },
+  async 'ExcelJS, load and save'(input, output) {
+    const workbook = await new (await import('exceljs')).default.Workbook().xlsx.readFile(output);
+    const sheet = workbook.getWorksheet('Latest');
+    const [header, ...rows] = await Array.fromAsync(csvRows(input));
+    sheet.removeTable('Latest');
+    sheet.addTable({ name: 'Latest', ref: 'A1', columns: header.map((name) => ({ name })), rows });
+    await workbook.xlsx.writeFile(output);
   },
 };
 

@@ -4,9 +4,31 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-const ROUNDS = 5;
+const ROUNDS = Number(process.env.ROUNDS ?? 5);
 export const COMMAND = join(import.meta.dirname, '../../dist/run-workbook.cjs');
-export const PEERS = join(import.meta.dirname, 'peers.js');
+const PYTHON = process.env.PYTHON ?? 'python3';
+
+/** SCALE=0.1 makes every input a tenth of its size. */
+export const scaled = (count) => Math.round(count * Number(process.env.SCALE ?? 1));
+
+export const counted = (count) => count.toLocaleString('en-US');
+
+export const ours = (...args) => ({ 'run-workbook': [COMMAND, ...args] });
+
+export const nodePeer = (name, ...args) => ({ [name]: [join(import.meta.dirname, 'peers.js'), name, ...args] });
+
+export const succeeds = (program, ...args) => spawnSync(program, args).status === 0;
+
+/** No contender at all if one of the modules is missing. */
+export function pythonPeer(name, modules, ...args) {
+  if (succeeds(PYTHON, '-c', `import ${modules}`))
+    return { [name]: [PYTHON, join(import.meta.dirname, 'peers.py'), ...args] };
+  console.log(`\n${name} is skipped: set PYTHON to a Python that has ${modules}.`);
+  return {};
+}
+
+/** A check for a contender that prints its answer as the last thing on a line. */
+export const prints = (answer) => (printed) => assert.match(printed, new RegExp(`(^| )${RegExp.escape(answer)}$`, 'm'));
 
 const folder = mkdtempSync(join(tmpdir(), 'run-workbook-bench-'));
 export const at = (name) => join(folder, name);
@@ -16,7 +38,7 @@ export async function withFolder(work) {
   await work().finally(() => rmSync(folder, { recursive: true, force: true }));
 }
 
-/** Runs a script in Node, which reports its peak memory, or else any program. */
+/** Runs a script in Node, or else any program. Those that can, report their peak memory on descriptor 3. */
 export function measure(first, ...rest) {
   const [program, ...args] = /\.c?js$/.test(first)
     ? [process.execPath, '-r', join(import.meta.dirname, 'peak-memory.cjs'), first, ...rest]
@@ -27,6 +49,7 @@ export function measure(first, ...rest) {
     env: { ...process.env, RUN_WORKBOOK_HOME: at('home') },
     stdio: ['ignore', 'pipe', 'inherit', 'pipe'],
     encoding: 'utf8',
+    maxBuffer: 1 << 28,
   });
   assert.equal(status, 0, `${args.join(' ')} failed`);
   return {
@@ -35,6 +58,8 @@ export function measure(first, ...rest) {
     printed: output[1].trim(),
   };
 }
+
+export const measureOurs = (...args) => measure(COMMAND, ...args);
 
 export function report(name, seconds, megabytes, more = '') {
   const memory = megabytes ? `${megabytes.toFixed(0)} MB` : '';
