@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Desk } from '../support/desk';
-import { sales, saved, stepRows, write } from '../workbooks/support/jobs';
+import { sales, stepRows, write } from '../workbooks/support/jobs';
 import { needLibreOffice, shownByLibreOffice } from '../workbooks/support/libre-office';
 import { madeBook, STYLE } from '../workbooks/support/made-book';
-import { withParts } from '../workbooks/support/parts';
+import { Parts, withParts } from '../workbooks/support/parts';
 
 const CASES = readFileSync(join(import.meta.dirname, 'cases.txt'), 'utf8')
   .split('\n')
@@ -68,7 +68,7 @@ test('operators, references and functions give their values, to within the last 
   const desk = new Desk();
   desk.write('book.xlsx', BOOK);
   await desk.succeed('--at', '2027-01-04T09:30');
-  const cells = saved(desk).cells('Cases');
+  const cells = new Parts(desk.bytes('book.xlsx')).cells('Cases');
   const found = CASES.map((each, at) => ({ ...each, found: cells[`A${at + 1}`].v }));
   expect(found.length).toBeGreaterThan(300);
   const wrong = found.filter(({ found, value }) => !isClose(found, value, Number.isInteger(value) ? 2e-16 : 2e-15));
