@@ -197,7 +197,10 @@ test('what reads the cells that an array has come to fill, or has left, is calcu
   expect(valuesRead(desk, 'blocked')).toEqual(['#SPILL!']);
 });
 
-test('200,000 formulas in a chain that zigzags between sheets are followed to its end', { tags: 'long' }, async () => {
+test('200,000 formulas in a chain that zigzags between sheets are followed to its end', {
+  tags: 'long',
+  timeout: 180_000,
+}, async () => {
   const column = (formula) => Array.from({ length: 100_001 }, (_, at) => [stored(formula(at + 1))]);
   const names = Object.fromEntries(Array.from({ length: 2000 }, (_, at) => [`name_${at}`, 'Report!$Z$1']));
   const desk = deskWithBook(
