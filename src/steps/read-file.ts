@@ -19,6 +19,7 @@ export function fileSource(
   format: FileFormat,
   settings: FileSettings,
   { tables, workbooks, log }: StepContext,
+  isAlone = false,
 ): Promise<Source> {
   const { delimiter, encoding, path } = settings;
   const reading = { tables, settings, log };
@@ -27,13 +28,13 @@ export function fileSource(
     if (format === 'parquet') return parquetSource(file, reading);
     if (format === 'json' || format === 'jsonl')
       return jsonSource(file, { isLines: format === 'jsonl', path, encoding }, reading);
-    return csvSource(file, { delimiter, usualDelimiter: usualDelimiter(format), encoding }, reading);
+    return csvSource(file, { delimiter, usualDelimiter: usualDelimiter(format), encoding, isAlone }, reading);
   });
 }
 
 export const readFile: RunStep<'read_file'> = async (settings, context) => {
   const files = await filesToRead(settings.from, context, settings.connection);
   return readEach(files, { ...context, settings }, (file, log) =>
-    fileSource(file, formatOf(file, settings.format), settings, { ...context, log }),
+    fileSource(file, formatOf(file, settings.format), settings, { ...context, log }, files.length === 1),
   );
 };

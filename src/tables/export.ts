@@ -58,10 +58,10 @@ const neutralised = (text: string): string => `
   CASE WHEN (${text})[1] IN ('=', '+', '-', '@', chr(9), chr(13)) AND NOT regexp_full_match(${text}, '[-+][\\d.,]*')
   THEN '''' || ${text} ELSE ${text} END`;
 
-/** Until 1972 some zones' offsets had seconds, which DuckDB leaves out. Such a moment is written in UTC. */
+/** Until 1972 some zones' offsets had seconds, which ISO 8601 has no place for. Such a moment is written in UTC. */
 function instantText(column: Column): string {
   const [name, text] = [sqlName(column.name), asText(column)];
-  return `CASE WHEN ${name} >= TIMESTAMPTZ '1973-01-01' THEN ${text} WHEN ${text}::TIMESTAMPTZ = ${name} THEN ${text}
+  return `CASE WHEN ${name} >= TIMESTAMPTZ '1973-01-01' THEN ${text} WHEN NOT regexp_matches(${text}, '[+-]\\d\\d:\\d\\d:\\d\\d$') THEN ${text}
     ELSE timezone('UTC', ${name})::VARCHAR || '+00' END`;
 }
 

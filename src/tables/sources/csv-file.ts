@@ -9,6 +9,8 @@ export interface CsvOptions {
   /** The delimiter of a file that shows none. */
   usualDelimiter: string;
   encoding: string | undefined;
+  /** It is not stacked with others, whose values would have a say in its types. */
+  isAlone?: boolean;
 }
 
 export interface Csv {

@@ -1,133 +1,32 @@
-import { rm, writeFile } from 'node:fs/promises';
 import type { LocalFile } from '../../files/find';
 import { checkUnpackedSize, isGzipped } from '../../files/read';
 import { count, Fault } from '../../model/problems';
 import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
-import { QueryFault } from '../query-fault';
-import type { Table } from '../table';
-import { sqlPath, type Tables } from '../tables';
+import type { Column, Table } from '../table';
+import { looksTyped } from '../typing/early';
 import { batches, type Csv, type CsvOptions, openCsv, topRecords, widest } from './csv-file';
-import { type CsvRecord, delimiterInside, isBlank, LONGEST_ROW } from './csv-records';
+import { loadDirectly, loadMended, type ShortRows } from './csv-load';
+import { type CsvRecord, delimiterInside, isBlank } from './csv-records';
 import { EDGE_ROWS, findClosing, keepsEveryRow, logRepeatedHeaders, openingRows } from './extra-rows';
 import { chosenRows, columnNames, emptySource, findHeader, type TopRow } from './header';
-import { isRule, RULE } from './labels';
+import { RULE } from './labels';
 import { withoutRules } from './leave-out';
-import { refuseTooSparse, refuseTooWide } from './limits';
+import { refuseTooWide } from './limits';
 import type { Reading, Source } from './source';
 import { withoutTotals } from './totals';
 
-/** In bytes: a character may take three, and each value gains quotes. */
-const LONGEST_MENDED_ROW = 4 * LONGEST_ROW;
 const WIDE_WAY_OUT = 'Check its line ends and the setting delimiter, or export fewer columns.';
+
+const isText = ({ type }: Column): boolean => type === 'VARCHAR';
+
+/** A column under a heading such as 2026 could take a second header for one of its values. */
+const isWord = (heading: string | undefined): boolean => heading !== undefined && !looksTyped(heading);
 
 const asTopRow = ({ number, fields }: CsvRecord): TopRow => ({
   number,
   width: fields.length,
   cells: new Map(fields.map((text, index): [number, string] => [index + 1, text]).filter(([, text]) => text.trim())),
 });
-
-function load(
-  tables: Tables,
-  path: string,
-  delimiter: string,
-  skip: number,
-  names: string[],
-  keepsBlankRows: boolean,
-  isMended = false,
-): Promise<Table> {
-  const columns = names.map((_, index) => `c${index}`);
-  const anyFilled = `coalesce(${columns.map((column) => `nullif(ltrim(${column}, ' \t\u00a0'), '')`)}) IS NOT NULL`;
-  // Most rows are settled by their first byte, which is far quicker than trimming.
-  const isFilled = `CASE WHEN c0 BETWEEN '!' AND '~' THEN true ELSE ${anyFilled} END`;
-  // DuckDB would take a \r inside the first row's quotes for the line end.
-  const lineOptions = isMended
-    ? `new_line = '\\n', max_line_size = ${LONGEST_MENDED_ROW}`
-    : `max_line_size = ${LONGEST_ROW}`;
-  return tables.create(`
-    SELECT ${names.map((name, index) => `${columns[index]} AS ${sqlName(name)}`)}
-    FROM read_csv(${sqlPath(path)}, auto_detect = false, header = false, skip = ${skip}, compression = 'none',
-      delim = ${sqlString(delimiter)}, quote = '"', escape = '"', ${lineOptions}, hive_partitioning = false,
-      columns = {${columns.map((column) => `${column}: 'VARCHAR'`)}})
-    ${keepsBlankRows ? '' : `WHERE ${isFilled}`}`);
-}
-
-/** The rows with fewer values than the header. */
-interface ShortRows {
-  rows: number;
-  first: number;
-  /** For each of the file's last rows, whether it is one. */
-  atEnd: boolean[];
-}
-
-/** The rows below the header as strict CSV: short ones filled up, long ones refused. */
-async function* mended(
-  csv: Csv,
-  after: number,
-  width: number,
-  short: ShortRows,
-  { tables, settings }: Reading,
-): AsyncGenerator<string> {
-  const mend = (record: CsvRecord): string => {
-    const { number, fields } = record;
-    if (fields.slice(width).some((field) => field.trim() !== '')) {
-      throw new Fault(
-        `row ${number} of ${csv.file.label} has ${count(fields.length, 'value')}, but the header has ${width}. ` +
-          `Put quotes round a value that holds the delimiter, or set header or delimiter if they were misjudged.`,
-      );
-    }
-    if (!isBlank(record)) {
-      const isShort = fields.length < width && !isRule(fields);
-      if (isShort && short.rows++ === 0) short.first = number;
-      if (short.atEnd.push(isShort) > EDGE_ROWS) short.atEnd.shift();
-    }
-    return `${Array.from({ length: width }, (_, index) => `"${fields[index]?.replaceAll('"', '""') ?? ''}"`)}\n`;
-  };
-  const keepsBlankRows = settings.header === 'no';
-  let [rows, values] = [0, 0];
-  for await (const records of batches(csv)) {
-    tables.signal.throwIfAborted();
-    const kept = records.filter((record) => record.number > after && (keepsBlankRows || !isBlank(record)));
-    rows += kept.length;
-    values += kept.reduce((sum, { fields }) => sum + fields.length, 0);
-    refuseTooSparse(rows, width, values, csv.file.label);
-    yield kept.map(mend).join('');
-  }
-}
-
-async function loadMended(
-  csv: Csv,
-  after: number,
-  names: string[],
-  short: ShortRows,
-  reading: Reading,
-): Promise<Table> {
-  const path = reading.tables.scratchFile();
-  await writeFile(path, mended(csv, after, names.length, short, reading));
-  const table = await load(reading.tables, path, ',', 0, names, reading.settings.header === 'no', true);
-  await rm(path);
-  return table;
-}
-
-/** Undefined if DuckDB refuses the file, or starts at another row: it miscounts those it skips where line ends are mixed. */
-async function loadDirectly(
-  csv: Csv,
-  after: number,
-  names: string[],
-  top: CsvRecord[],
-  tables: Tables,
-): Promise<Table | undefined> {
-  const table = await load(tables, csv.file.path, csv.delimiter, after, names, false).catch((error) => {
-    if (error instanceof QueryFault) return undefined;
-    throw error;
-  });
-  if (!table) return undefined;
-  const loaded = await tables.rows(`FROM ${table.sql} LIMIT ${Math.max(1, top.length)}`);
-  const isSame = (row: unknown[], at: number) =>
-    row.every((value, column) => (value ?? '') === top[at]?.fields[column]);
-  if (loaded.length === top.length && loaded.every(isSame)) return table;
-  await tables.drop(table);
-  return undefined;
-}
 
 /** The file's number for a row of the table. */
 async function rowNumber(
@@ -237,18 +136,15 @@ export async function csvSource(file: LocalFile, options: CsvOptions, reading: R
 
   let table: Table | undefined;
   if (header && csv.encoding === undefined && !isGzipped(file) && !csv.isSpaced) {
-    table = await loadDirectly(
-      csv,
-      after,
-      names,
-      top.filter(({ number }) => number > after),
-      tables,
-    );
+    const typable = names.filter((_, at) => options.isAlone && isWord(header.cells.get(at + 1)));
+    const below = top.filter(({ number }) => number > after);
+    table = await loadDirectly(csv, after, names, typable, below, reading);
   }
   const short: ShortRows = { rows: 0, first: 0, atEnd: [] };
   table ??= await loadMended(csv, after, names, short, reading);
   const repeated = header && header.cells.size > 1 && !keepsEveryRow(reading) ? headings : undefined;
-  if (repeated) table = await withoutRepeats(table, repeated, file.label, reading);
+  // A second header would have kept every column from getting a type.
+  if (repeated && table.columns.every(isText)) table = await withoutRepeats(table, repeated, file.label, reading);
   const body = header
     ? await trim(table, header, file.label, reading)
     : { table, opening: 0, closing: 0, total: undefined };
@@ -258,7 +154,7 @@ export async function csvSource(file: LocalFile, options: CsvOptions, reading: R
   const source: Source = {
     label: file.label,
     table: body.table,
-    hints: body.table.columns.map(() => ({})),
+    hints: body.table.columns.map((column) => (isText(column) ? {} : undefined)),
     dialect: csv.delimiter,
     locate: async (row) => `row ${await rowNumber(csv, after, row + body.opening, isLoaded)} of ${file.label}`,
   };

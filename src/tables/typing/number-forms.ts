@@ -69,7 +69,7 @@ function dressed(mark: '.' | ',', sign: string | undefined, isForced: boolean): 
 }
 
 const INTEGER: Form = { type: 'BIGINT', pattern: '-?(0|[1-9]\\d{0,17})', read: castTo('BIGINT') };
-const PLAIN: Form = { type: 'NUMBER', convention: '.', pattern: `-?${WHOLE}(\\.\\d+)?`, read: (text) => text };
+export const PLAIN: Form = { type: 'NUMBER', convention: '.', pattern: `-?${WHOLE}(\\.\\d+)?`, read: (text) => text };
 
 /** The plain forms come first, as they are the quickest to check. A forced column may have leading zeros. */
 export const numberForms = (isForced: boolean): Form[] => [
@@ -84,6 +84,12 @@ export const NATIVE_NUMBER_FORMS: Form[] = [
   { ...PLAIN, convention: undefined },
   { type: 'NUMBER', pattern: `-?${WHOLE}(\\.\\d+)?(e[+-]?\\d+)?`, read: (text) => text },
 ];
+
+export const PLAIN_BOOLEAN: Form = {
+  type: 'BOOLEAN',
+  pattern: 'true|false',
+  read: (text) => `CASE WHEN ${text} BETWEEN 'A' AND 'z' THEN strlen(${text}) = 4 END`,
+};
 
 export const booleanForm = (isForced: boolean): Form => ({
   type: 'BOOLEAN',

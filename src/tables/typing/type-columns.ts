@@ -8,12 +8,12 @@ import { DASHED_SHORT_DATES, DATE_FORMS, FORCED_DATE_FORMS } from './date-forms'
 import { Finder } from './finder';
 import { type Fit, type Fitting, fitColumns } from './fit';
 import { castTo, type Form } from './form';
-import { booleanForm, NATIVE_NUMBER_FORMS, numberForms } from './number-forms';
+import { booleanForm, NATIVE_NUMBER_FORMS, numberForms, PLAIN_BOOLEAN } from './number-forms';
 import { TextReasons } from './text-reasons';
 
-const FOUND_NUMBER_FORMS = [booleanForm(false), ...numberForms(false)];
+export const FOUND_NUMBER_FORMS = [PLAIN_BOOLEAN, booleanForm(false), ...numberForms(false)];
 
-function candidatesFor(hints: TextHints, forced: ColumnType | undefined, { settings }: Reading): Form[] {
+export function candidatesFor(hints: TextHints, forced: ColumnType | undefined, { settings }: Reading): Form[] {
   const mark = settings.decimal ?? (hints.hasFractions ? '.' : undefined);
   const allowed = (forms: Form[], convention: string | undefined) =>
     forms.filter((form) => !convention || !form.convention || form.convention === convention);
