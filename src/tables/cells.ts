@@ -18,7 +18,7 @@ export type Kind = (typeof Kind)[keyof typeof Kind];
 
 /** Many strings as UTF-8 in one buffer, so that no JavaScript string is made for a cell. */
 export class TextPool {
-  bytes = Buffer.allocUnsafe(1 << 12);
+  bytes = Buffer.from(new ArrayBuffer(1 << 12));
   /** String `i` runs from `offsets[i]` to `offsets[i + 1]`. */
   offsets = new Uint32Array(1 << 8);
   size = 0;
@@ -26,11 +26,9 @@ export class TextPool {
 
   /** Adds to the string that the next `finish` ends. */
   append(source: Uint8Array, start: number, end: number): void {
-    if (this.used + end - start > this.bytes.length) {
-      const grown = Buffer.allocUnsafe(2 * (this.used + end - start));
-      this.bytes.copy(grown, 0, 0, this.used);
-      this.bytes = grown;
-    }
+    // A transfer frees the old bytes at once.
+    if (this.used + end - start > this.bytes.length)
+      this.bytes = Buffer.from(this.bytes.buffer.transfer(Math.ceil(1.5 * (this.used + end - start))));
     const { bytes } = this;
     let at = this.used;
     if (end - start > 64) bytes.set(source.subarray(start, end), at);
@@ -44,11 +42,8 @@ export class TextPool {
   }
 
   finish(): number {
-    if (this.size + 2 > this.offsets.length) {
-      const grown = new Uint32Array(2 * this.offsets.length);
-      grown.set(this.offsets);
-      this.offsets = grown;
-    }
+    if (this.size + 2 > this.offsets.length)
+      this.offsets = new Uint32Array(this.offsets.buffer.transfer(2 * this.offsets.byteLength));
     this.offsets[this.size + 1] = this.used;
     return this.size++;
   }
@@ -56,6 +51,12 @@ export class TextPool {
   add(text: string): number {
     this.appendText(text);
     return this.finish();
+  }
+
+  /** Frees its memory, without waiting for the garbage collector. Its strings are gone. */
+  release(): void {
+    this.bytes.buffer.transfer(0);
+    this.offsets.buffer.transfer(0);
   }
 
   isEmpty(index: number): boolean {
@@ -73,20 +74,25 @@ export interface CellRun {
   values: Float64Array;
 }
 
+export const cellRun = (size: number): CellRun => ({ kinds: new Uint8Array(size), values: new Float64Array(size) });
+
 const PAGE_BITS = 10;
 const IN_PAGE = (1 << PAGE_BITS) - 1;
 
 /** One column's cells by row index, in pages, so that a sparse sheet stays small. */
 export class CellColumn {
   private readonly kinds: Uint8Array[] = [];
-  private readonly values: Float64Array[] = [];
+  private readonly values: (Float64Array<ArrayBuffer> | Int32Array<ArrayBuffer>)[] = [];
 
   set(index: number, kind: Kind, value: number): void {
     const page = index >> PAGE_BITS;
     if (this.kinds[page] === undefined) {
       this.kinds[page] = new Uint8Array(IN_PAGE + 1);
-      this.values[page] = new Float64Array(IN_PAGE + 1);
+      this.values[page] = new Int32Array(IN_PAGE + 1);
     }
+    // Texts' indexes and most whole numbers take half the room.
+    if (!Object.is(value, value | 0) && this.values[page] instanceof Int32Array)
+      this.values[page] = Float64Array.from(this.values[page]);
     (this.kinds[page] as Uint8Array)[index & IN_PAGE] = kind;
     (this.values[page] as Float64Array)[index & IN_PAGE] = value;
   }
@@ -150,9 +156,12 @@ export class Cells {
     return cells && kind >= Kind.text && this.isEmptyText(cells.value(index)) ? Kind.blank : kind;
   }
 
-  /** One column's cells at the given row indexes. An index of -1 is a blank. */
-  gather(column: number, indexes: number[]): CellRun {
-    const run = { kinds: new Uint8Array(indexes.length), values: new Float64Array(indexes.length) };
+  /** One column's cells at the given row indexes, in `room`, which is used again. An index of -1 is a blank. */
+  gather(column: number, indexes: number[], room: CellRun): CellRun {
+    const run = {
+      kinds: room.kinds.subarray(0, indexes.length).fill(Kind.blank),
+      values: room.values.subarray(0, indexes.length).fill(0),
+    };
     this.columns[column]?.copyTo(run, indexes);
     const { kinds, values } = run;
     for (let at = 0; at < kinds.length; at++) {

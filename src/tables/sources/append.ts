@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DuckDBDataChunk } from '@duckdb/node-api';
 import duckdb from '@duckdb/node-bindings';
 import { sqlName } from '../../model/tokens/sql-renderer';
-import { type CellRun, type Cells, Kind } from '../cells';
+import { type Cells, cellRun, Kind } from '../cells';
 import { type Column, scaleOf, type Table } from '../table';
 import type { Tables } from '../tables';
 
@@ -11,8 +11,8 @@ const MS_PER_DAY = 86_400_000;
 /** DuckDB keeps a string of up to 12 bytes inside its 16-byte slot, after its length. */
 const INLINE_BYTES = 12;
 
-/** In a VARCHAR column, every value refers to a string of the cells' pools. */
-export type CellsToLoad = Column & CellRun;
+/** `number` is the sheet's. In a VARCHAR column, every cell must be text. */
+export type CellsToLoad = Column & { number: number };
 
 /** One chunk of one column in DuckDB's own layout, filled here and copied over in one call. */
 class Vector {
@@ -21,19 +21,19 @@ class Vector {
   private readonly int32 = new Int32Array(this.data);
   private readonly float64 = new Float64Array(this.data);
   private readonly validity = new Uint8Array(CHUNK_ROWS / 8);
+  private readonly run = cellRun(CHUNK_ROWS);
   private readonly longTexts: [number, Uint8Array][] = [];
 
   constructor(private readonly cells: Cells) {}
 
-  load(target: duckdb.Vector, { type, kinds, values }: CellsToLoad, start: number, end: number): void {
+  load(target: duckdb.Vector, { type, number }: CellsToLoad, rows: number[]): void {
+    const { kinds, values } = this.cells.gather(number, rows, this.run);
     const { validity } = this;
     validity.fill(0xff);
-    for (let at = kinds.subarray(0, end).indexOf(Kind.blank, start); at >= 0 && at < end; at++) {
-      const bit = at - start;
-      if (kinds[at] === Kind.blank) validity[bit >> 3] = (validity[bit >> 3] as number) & ~(1 << (bit & 7));
-    }
-    const width = this.fill(type, values.subarray(start, end), kinds.subarray(start, end));
-    duckdb.copy_data_to_vector(target, 0, this.data, 0, (end - start) * width);
+    for (let at = kinds.indexOf(Kind.blank); at >= 0 && at < rows.length; at++)
+      if (kinds[at] === Kind.blank) validity[at >> 3] = (validity[at >> 3] as number) & ~(1 << (at & 7));
+    const width = this.fill(type, values, kinds);
+    duckdb.copy_data_to_vector(target, 0, this.data, 0, rows.length * width);
     duckdb.vector_ensure_validity_writable(target);
     duckdb.copy_data_to_vector_validity(target, 0, this.validity.buffer, 0, this.validity.length);
     for (const [at, text] of this.longTexts.splice(0)) duckdb.vector_assign_string_element_len(target, at, text);
@@ -98,9 +98,10 @@ class Vector {
   }
 }
 
-export function loadCells(tables: Tables, cells: Cells, columns: CellsToLoad[], rowCount: number): Promise<Table> {
+/** `rows` are indexes, as `gather` takes them. */
+export function loadCells(tables: Tables, cells: Cells, columns: CellsToLoad[], rows: number[]): Promise<Table> {
+  const rowCount = rows.length;
   const name = tables.newName();
-  tables.makeRoom();
   return tables.connect(async (connection) => {
     await connection.run(
       `CREATE OR REPLACE TABLE ${sqlName(name)} (${columns.map((column) => `${sqlName(column.name)} ${column.type}`)})`,
@@ -110,12 +111,12 @@ export function loadCells(tables: Tables, cells: Cells, columns: CellsToLoad[], 
       const chunk = DuckDBDataChunk.create(columns.map((_, index) => appender.columnType(index)));
       const vector = new Vector(cells);
       for (let start = 0; start < rowCount; start += CHUNK_ROWS) {
-        const end = Math.min(start + CHUNK_ROWS, rowCount);
+        const some = rows.slice(start, start + CHUNK_ROWS);
         chunk.reset();
         columns.forEach((column, index) => {
-          vector.load(duckdb.data_chunk_get_vector(chunk.chunk, index), column, start, end);
+          vector.load(duckdb.data_chunk_get_vector(chunk.chunk, index), column, some);
         });
-        chunk.rowCount = end - start;
+        chunk.rowCount = some.length;
         appender.appendDataChunk(chunk);
         await nextTurn(undefined, { signal: tables.signal });
       }

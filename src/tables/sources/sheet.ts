@@ -1,5 +1,5 @@
 import { type Area, cellName } from '../../model/address';
-import { type CellRun, type Cells, Kind } from '../cells';
+import { type CellRun, type Cells, cellRun, Kind } from '../cells';
 import { decimalType, MOST_EXACT_DECIMALS } from '../table';
 import { loadCells } from './append';
 import { EDGE_ROWS, findClosing, keepsEveryRow, logRepeatedHeaders, openingRows } from './extra-rows';
@@ -161,8 +161,9 @@ export async function sheetSource(
   const names = columnNames(numbers.map((number) => ({ number, header: header?.cells.get(number) })));
   const span = { first: rowNumber(rows[0] ?? 0), last: rowNumber(rows.at(-1) ?? 0) };
   if (header) warnOfMergedCells(cells, new Map(numbers.map((number, at) => [number, names[at] ?? ''])), span, reading);
+  const room = cellRun(rows.length);
   const columns = numbers.map((number, position) => {
-    const run = cells.gather(number, rows);
+    const run = cells.gather(number, rows, room);
     const { type, hints } = typeColumn(run);
     if (hints) {
       const column = {
@@ -178,17 +179,19 @@ export async function sheetSource(
       const kind = run.kinds[at] as Kind;
       if (kind === Kind.blank || kind >= Kind.text) continue;
       const text = cells.scalar(rows[at] as number, number)?.text ?? '';
-      run.values[at] = ~cells.own.add(kind === Kind.number ? text.replace('.', settings.decimal ?? '.') : text);
+      const spelled = kind === Kind.number ? text.replace('.', settings.decimal ?? '.') : text;
+      cells.columns[number]?.set(rows[at] as number, Kind.text, ~cells.own.add(spelled));
     }
-    return { name: names[position] ?? '', type, hints, ...run };
+    return { name: names[position] ?? '', type, hints, number };
   });
   const source = {
     label: file,
     dialect: 'sheet',
-    table: await loadCells(reading.tables, cells, columns, rows.length),
+    table: await loadCells(reading.tables, cells, columns, rows),
     hints: columns.map(({ hints }) => hints),
     locate,
   };
   const closing = total === undefined ? undefined : numbers.map((number) => cells.scalar(total, number)?.text ?? '');
+  cells.own.release();
   return withoutTotals(source, closing, label, reading);
 }
