@@ -1,5 +1,7 @@
 import './thread-pool';
+import { enableCompileCache } from 'node:module';
 import { CommanderError } from 'commander';
+import envPaths from 'env-paths';
 import { fileFault } from '../files/errors';
 import { Fault, messageOf } from '../model/problems';
 import { EXIT, type Outcome, printJson, printProblems } from './outcome';
@@ -33,5 +35,8 @@ function fail(thrown: unknown): void {
 
 // A reader that stops early, as `head` does, is no reason to abandon a run.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+// Not in Node's usual place, the temporary folder, where other users could put code.
+enableCompileCache(envPaths('run-workbook', { suffix: '' }).cache);
 
 createProgram(finish).parseAsync().catch(fail);

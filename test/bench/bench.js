@@ -1,6 +1,7 @@
 // npm run bench [-- TASK…]: times the built command and its peers in turn, as whole processes, and checks their answers.
 import assert from 'node:assert/strict';
 import { group, hugeCsv } from './tasks/files.js';
+import { growth } from './tasks/growth.js';
 import { postgres } from './tasks/postgres.js';
 import { fullSheet, read, refresh, write } from './tasks/sheets.js';
 import { loop, starter, steps } from './tasks/steps.js';
@@ -15,6 +16,7 @@ const TASKS = {
   steps,
   starter,
   loop,
+  growth,
   'full-sheet': fullSheet,
   'huge-csv': hugeCsv,
 };

@@ -1,7 +1,7 @@
 """One peer's work as a whole process: python peers.py TASK ARGUMENT…"""
 
 import os
-import resource
+import re
 import sys
 
 
@@ -74,4 +74,6 @@ def steps(count):
 
 
 globals()[sys.argv[1]](*sys.argv[2:])
-os.write(3, str(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (1024 if sys.platform == "darwin" else 1)).encode())
+if sys.platform == "linux":
+    with open("/proc/self/status") as status:
+        os.write(3, re.search(r"VmHWM:\s*(\d+)", status.read())[1].encode())

@@ -14,7 +14,7 @@ function fillCodeCache() {
   rmSync(CACHE, { recursive: true, force: true });
   mkdirSync(CACHE, { recursive: true });
   const cwd = mkdtempSync(join(tmpdir(), 'run-workbook-test-'));
-  const env = { RUN_WORKBOOK_HOME: join(cwd, 'home'), FILLS_CODE_CACHE: 'yes' };
+  const env = { RUN_WORKBOOK_HOME: join(cwd, 'home'), FILLS_CODE_CACHE: 'yes', NODE_DISABLE_COMPILE_CACHE: '1' };
   for (const call of [
     'init a.xlsx',
     'a.xlsx --json',

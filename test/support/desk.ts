@@ -80,7 +80,14 @@ export class Desk {
   /** Starts the command, for a test that must act while it runs. */
   start(...args) {
     const { PATH, SystemRoot } = process.env;
-    const env = { PATH, SystemRoot, TZ: 'UTC', RUN_WORKBOOK_HOME: this.home, ...this.env };
+    const env = {
+      PATH,
+      SystemRoot,
+      TZ: 'UTC',
+      NODE_DISABLE_COMPILE_CACHE: '1',
+      RUN_WORKBOOK_HOME: this.home,
+      ...this.env,
+    };
     const child = spawn(process.execPath, [...NODE_FLAGS, COMMAND, ...args], { cwd: this.folder, env });
     const output = { stdout: '', stderr: '' };
     for (const stream of ['stdout', 'stderr']) {

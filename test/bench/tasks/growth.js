@@ -1,0 +1,134 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { saveJob } from '../data.js';
+import { at, counted, measureOurs, prints, scaled } from '../timing.js';
+
+const numbers = (count) => Array.from({ length: count }, (_, index) => index);
+const csv = (name, rows) => writeFileSync(at(name), `${rows.join('\n')}\n`);
+
+const readCsv = ['rows', 'read_file', { from: 'in.csv' }];
+const made = (select, count) => ['rows', 'sql', { code: `select ${select} from range(${count}) t(n)` }];
+const throughSheet = (details = '') => [
+  ['sheet', 'write_sheet', { from: '${step_rows}', to: 'Data', details: `workbook: out.xlsx${details}` }],
+  ['last', 'read_sheet', { from: 'Data', details: 'workbook: out.xlsx' }],
+];
+const throughFile = (name) => [
+  ['file', 'write_file', { from: '${step_rows}', to: name }],
+  ['last', 'read_file', { from: name }],
+];
+
+/** Each has its smaller size, and gives steps that end with `last`, which has `count` rows unless it says otherwise. */
+const KINDS = {
+  'columns, from CSV through a sheet': [
+    100,
+    (count) => {
+      csv('in.csv', [
+        numbers(count).map((n) => `column ${n}`),
+        ...numbers(100).map((row) => numbers(count).map((n) => row * n)),
+      ]);
+      return [[readCsv, ...throughSheet()], 100];
+    },
+  ],
+  'sparse rows through a sheet': [
+    20_000,
+    (count) => [
+      [
+        made(['n', ...numbers(30).map((k) => `case when n % 30 = ${k} then n end as c${k}`)].join(), count),
+        ...throughSheet(),
+      ],
+    ],
+  ],
+  'unique non-Latin texts through a sheet': [
+    50_000,
+    (count) => [[made(`n, '顧客 ' || md5(n::varchar) || ' Привет 😀' as name`, count), ...throughSheet()]],
+  ],
+  'rows upserted into a sheet': [
+    20_000,
+    (count) => [
+      [
+        ['old', 'sql', { code: `select n * 2 as n, 0 as v from range(${count / 2}) t(n)` }],
+        ['first', 'write_sheet', { from: '${step_old}', to: 'Data', details: 'workbook: out.xlsx' }],
+        made('n, n as v', count),
+        ...throughSheet('\nmode: upsert\nkey: n'),
+      ],
+    ],
+  ],
+  'small files, stacked': [
+    200,
+    (count) => {
+      mkdirSync(at('many'), { recursive: true });
+      for (const n of numbers(count))
+        csv(`many/${n}.csv`, ['id,day,amount', ...numbers(5).map((row) => `${n * 5 + row},2026-01-1${row},${n}.5`)]);
+      return [[['last', 'read_file', { from: 'many/*.csv' }]], count * 5];
+    },
+  ],
+  'rows through JSON': [
+    50_000,
+    (count) => [[made(`n, n / 8 as part, 'x' || n as name`, count), ...throughFile('out.json')]],
+  ],
+  'rows through Parquet': [500_000, (count) => [[made(`n, 'x' || n as name`, count), ...throughFile('out.parquet')]]],
+  'rows through JavaScript': [
+    20_000,
+    (count) => [
+      [
+        made(`n, 'x' || n as name`, count),
+        ['last', 'javascript', { code: 'return ${step_rows}.map((row) => ({ ...row, twice: row.n * 2 }))' }],
+      ],
+    ],
+  ],
+  'rows through SQLite': [
+    50_000,
+    (count) => [
+      [
+        made(`n, 'x' || n as name`, count),
+        [
+          'load',
+          'write_table',
+          { from: '${step_rows}', to: 'data', details: 'mode: replace', connection: 'sqlite:out.db' },
+        ],
+        ['last', 'sql', { code: 'select * from data', connection: 'sqlite:out.db' }],
+      ],
+    ],
+  ],
+  'rows checked': [
+    500_000,
+    (count) => [
+      [
+        made(`n, 'x' || n as name`, count),
+        ['last', 'check', { from: '${step_rows}', details: 'unique: name\nnot_null: n' }],
+      ],
+    ],
+  ],
+  'rounds of a query': [
+    200,
+    (count) => [
+      [
+        made('n', count),
+        ['each', 'for_each', { from: '${step_rows}' }],
+        ['last', 'sql', { code: 'select {!row.n} as n', inside: 'each' }],
+      ],
+    ],
+  ],
+};
+
+/** Ten times the input should take no more than ten times as long. */
+export async function growth() {
+  console.log('\nOther shapes of work, at one and at ten times their size, run once');
+  for (const [name, [size, prepare]] of Object.entries(KINDS)) {
+    const timings = [];
+    for (const count of [size, size * 10].map(scaled)) {
+      for (const file of ['out.xlsx', 'out.db', 'many']) rmSync(at(file), { recursive: true, force: true });
+      const [steps, rows = count] = prepare(count);
+      await saveJob([
+        ...steps,
+        ['total', 'sql', { code: 'select count(*) as n from ${step_last}' }],
+        ['print', 'log', { code: 'counted ${step_total.n}' }],
+      ]);
+      const { seconds, megabytes, printed } = measureOurs('jobs.xlsx');
+      prints(`counted ${rows}`)(printed);
+      timings.push(
+        `${counted(count).padStart(10)}: ${seconds.toFixed(2).padStart(6)} s ${megabytes.toFixed(0).padStart(5)} MB`,
+      );
+    }
+    console.log(`  ${name.padEnd(40)}${timings.join('  ')}`);
+  }
+}
