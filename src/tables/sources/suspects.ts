@@ -13,6 +13,7 @@ export const MOST_SUSPECTS = 100_000;
 /** Labels are looked for, and sums tested, in this many columns. */
 const LABEL_COLUMNS = 12;
 const FIGURE_COLUMNS = 8;
+const MOST_CELLS_GLANCED = 10_000;
 
 /** Without Unicode classes, which DuckDB takes milliseconds to compile. */
 const FIGURE = `[ \u00a0$€£¥￥₹(+−▲△-]*([a-z]{1,3}[$. ] ?[-(]?)?\\d[\\d.,'’ \u00a0\u202f]*(e-?\\d{1,2})?[ \u00a0$€£%円)–-]*( [a-zčł]{1,3})?\\s*`;
@@ -50,12 +51,35 @@ function kindOf(texts: string[], label: string | undefined): Suspect['kind'] {
   return TOTAL.test(label) ? 'named' : 'worded';
 }
 
+/** Whether a column's last figure could be the sum of the others. In doubt, it could. */
+function mayEndInSum(texts: string[]): boolean {
+  if (!isFigure(texts.at(-1) ?? '')) return false;
+  const figures = texts.filter((text) => /\d/.test(text));
+  if (!figures.every((text) => /^-?\d+(\.\d+)?$/.test(text))) return true;
+  return [figures, figures.map((text) => text.replace('.', ''))].some((reading) => {
+    const [last = 0, ...others] = reading.map(Number).reverse();
+    const size = others.reduce((sum, number) => sum + Math.abs(number), 1);
+    return Math.abs(others.reduce((rest, number) => rest - number, last)) <= Math.abs(last) / 1000 + size * 1e-9;
+  });
+}
+
+/** The search takes DuckDB far longer to plan than a short table takes to look through, and most have nothing to find. */
+async function isPlainlyData(tables: Tables, { sql, columns, rowCount }: Table): Promise<boolean> {
+  if (rowCount * columns.length > MOST_CELLS_GLANCED) return false;
+  const rows = (await tables.rows(`SELECT COLUMNS(*)::VARCHAR FROM ${sql}`)).map(textsOf);
+  return (
+    !rows.some((texts) => texts[0] === '' || texts.some((text) => LABEL_IN_SCRIPT.test(text))) &&
+    !columns.some((_, at) => mayEndInSum(rows.map((texts) => texts[at] ?? '')))
+  );
+}
+
 /**
  * The rows that may be totals, with the sums above each. A `closing` row, which the table has lost already, comes last.
  * The last row of a short table is always one, as people label their own totals in any way.
  */
 export async function findSuspects(tables: Tables, table: Table, closing: string[] | undefined): Promise<Suspect[]> {
   const { sql, columns, rowCount } = table;
+  if (!closing && (await isPlainlyData(tables, table))) return [];
   const isLast = !closing && rowCount > 3 && rowCount <= LAST_ROWS ? `rowid = ${rowCount - 1}` : 'false';
   // A column of the user's may be called rowid.
   const renamed = columns.map((column, at) => ({ ...column, name: `c${at}` }));
