@@ -6,6 +6,8 @@ import { join } from 'node:path';
 
 const ROUNDS = Number(process.env.ROUNDS ?? 5);
 export const COMMAND = join(import.meta.dirname, '../../dist/run-workbook.cjs');
+/** ExcelJS cannot load a large workbook in Node's usual heap. */
+const PEER_HEAP = '--max-old-space-size=16000';
 const PYTHON = process.env.PYTHON ?? 'python3';
 
 /** SCALE=0.1 makes every input a tenth of its size. */
@@ -41,7 +43,14 @@ export async function withFolder(work) {
 /** Runs a script in Node, or else any program. Those that can, report their peak memory on descriptor 3. */
 export function measure(first, ...rest) {
   const [program, ...args] = /\.c?js$/.test(first)
-    ? [process.execPath, '-r', join(import.meta.dirname, 'peak-memory.cjs'), first, ...rest]
+    ? [
+        process.execPath,
+        ...(first === COMMAND ? [] : [PEER_HEAP]),
+        '-r',
+        join(import.meta.dirname, 'peak-memory.cjs'),
+        first,
+        ...rest,
+      ]
     : [first, ...rest];
   const started = performance.now();
   const { status, output } = spawnSync(program, args, {

@@ -60,9 +60,17 @@ function typeColumn({ kinds, values }: CellRun): { type: string; hints?: TextHin
 }
 
 function range(first: number, last: number): number[] {
-  const numbers: number[] = [];
-  for (let number = first; number <= last; number++) numbers.push(number);
+  const numbers = new Array<number>(Math.max(0, last - first + 1));
+  for (let at = 0; at < numbers.length; at++) numbers[at] = first + at;
   return numbers;
+}
+
+/** Filters in place, as each copy of a full sheet's row indexes takes tens of megabytes while it grows. */
+function keep(rows: number[], isKept: (index: number, at: number) => boolean): number[] {
+  let kept = 0;
+  for (const [at, index] of rows.entries()) if (isKept(index, at)) rows[kept++] = index;
+  rows.length = kept;
+  return rows;
 }
 
 /** A text cell's first byte, which settles most questions without the cost of a string. Undefined for other cells. */
@@ -89,8 +97,9 @@ function dataRows(
   const repeatsHeader = (index: number) =>
     firstByte(cells, index, firstColumn) === start &&
     headings.every(([column, text]) => cells.scalar(index, column)?.text === text);
-  const rows = headings.length > 1 ? below.filter((index) => !repeatsHeader(index)) : below;
-  logRepeatedHeaders(below.length - rows.length, label, reading);
+  const all = below.length;
+  const rows = headings.length > 1 ? keep(below, (index) => !repeatsHeader(index)) : below;
+  logRepeatedHeaders(all - rows.length, label, reading);
   const columns = cells.columnNumbers();
   const texts = (index: number) => columns.map((column) => cells.scalar(index, column)?.text ?? '');
   const place = (index = 0) => `row ${cells.rowNumbers[index]} of ${label}`;
@@ -98,7 +107,8 @@ function dataRows(
   const closing = findClosing(last.map(texts), (at) => place(last[at]), reading);
   const end = rows.length - closing.rows;
   const opening = openingRows(rows.slice(0, Math.min(end, EDGE_ROWS)).map(texts), place(rows[0]), reading);
-  return { rows: rows.slice(opening, end), total: closing.total && rows[end] };
+  const total = closing.total && rows[end];
+  return { rows: keep(rows, (_, at) => at >= opening && at < end), total };
 }
 
 export async function sheetSource(
@@ -129,7 +139,7 @@ export async function sheetSource(
 
   const refuseSparse = (rows: number) => refuseTooSparse(rows, numbers.length, cells.size, label);
   refuseSparse(cells.rowNumbers.length);
-  let rows = range(0, cells.rowNumbers.length - 1).filter((index) => numbers.some((column) => isFilled(index, column)));
+  let rows = keep(range(0, cells.rowNumbers.length - 1), (index) => numbers.some((column) => isFilled(index, column)));
   if (rows.length === 0) throw emptySource(label);
   const chosen = chosenRows(reading);
   const candidates = chosen
@@ -142,7 +152,7 @@ export async function sheetSource(
   );
   let total: number | undefined;
   if (header) {
-    const below = rows.filter((index) => rowNumber(index) > header.number);
+    const below = keep(rows, (index) => rowNumber(index) > header.number);
     ({ rows, total } = dataRows(cells, below, header, label, reading));
     numbers = numbers.filter((column) => header.cells.has(column) || rows.some((index) => isFilled(index, column)));
   } else {

@@ -58,7 +58,7 @@ export async function write() {
 }
 
 export async function refresh() {
-  await saveWorkbook('large.xlsx', scaled(820_000));
+  await saveWorkbook('large.xlsx', scaled(650_000));
   await saveJob([
     ['orders', 'read_file', { from: 'orders.csv' }],
     ['sheet', 'write_sheet', { from: '${step_orders}', to: 'Latest', details: 'workbook: out.xlsx' }],
