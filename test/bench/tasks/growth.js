@@ -65,6 +65,26 @@ const KINDS = {
     50_000,
     (count) => [[made(`n, n / 8 as part, 'x' || n as name`, count), ...throughFile('out.json')]],
   ],
+  'records inside one JSON object': [
+    50_000,
+    (count) => {
+      const data = numbers(count).map((n) => ({ n, part: n / 8, name: `x${n}` }));
+      writeFileSync(at('in.json'), JSON.stringify({ data }));
+      return [[['last', 'read_file', { from: 'in.json', details: 'path: data' }]]];
+    },
+  ],
+  'rows through gzipped CSV': [
+    100_000,
+    (count) => [[made(`n, n / 8 as part, 'x' || n as name`, count), ...throughFile('out.csv.gz')]],
+  ],
+  'CSV rows, with a subtotal every 100': [
+    100_000,
+    (count) => {
+      const group = (n) => [...numbers(100).map((row) => `Shop ${n},${row}.5`), `Total Shop ${n},5000`];
+      csv('in.csv', ['shop,amount', ...numbers(count / 100).flatMap(group)]);
+      return [[['last', 'read_file', { from: 'in.csv' }]]];
+    },
+  ],
   'rows through Parquet': [500_000, (count) => [[made(`n, 'x' || n as name`, count), ...throughFile('out.parquet')]]],
   'rows through JavaScript': [
     20_000,
