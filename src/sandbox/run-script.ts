@@ -2,6 +2,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type { LogLevel } from '../model/events';
 import { Fault } from '../model/problems';
 import { Threads } from '../threads/threads';
+import { unlessAborted } from '../threads/unless-aborted';
 import type { ScriptCall, ScriptMessage, ScriptReturn } from './protocol';
 
 export interface Listener {
@@ -26,14 +27,10 @@ export function runScript(
 ): Promise<ScriptReturn> {
   const inTurn = turns.get(run) ?? pLimit(4);
   turns.set(run, inTurn);
-  return new Promise((resolve, reject) => {
-    // A script that is still waiting for its turn stops at once too.
-    const onAbort = () => reject(signal.reason);
-    signal.addEventListener('abort', onAbort);
-    inTurn(() => inPool(onThread, call, listener, signal))
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener('abort', onAbort));
-  });
+  return unlessAborted(
+    inTurn(() => inPool(onThread, call, listener, signal)),
+    signal,
+  );
 }
 
 function onThread(call: ScriptCall, listener: Listener, signal: AbortSignal): Promise<ScriptReturn> {

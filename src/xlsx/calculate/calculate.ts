@@ -1,8 +1,10 @@
 import { once } from 'node:events';
+import pLimit from 'p-limit';
 import { codeOf } from '../../files/errors';
 import { MS_PER_DAY } from '../../model/cells/serial-dates';
 import type { Clock } from '../../model/clock';
 import { Threads } from '../../threads/threads';
+import { unlessAborted } from '../../threads/unless-aborted';
 import type { Book } from '../book';
 import type { Formula } from '../formulas/collect';
 import { Damaged } from '../package/zip';
@@ -11,6 +13,9 @@ import { type CalculationCall, type CalculationReply, cellKey, type Outcome } fr
 const MOST_MEMORY_MB = 2048;
 
 const threads = new Threads('formulas.cjs', { maxOldGenerationSizeMb: MOST_MEMORY_MB });
+
+/** Each thread loads the functions and the workbook for itself. */
+const inTurn = pLimit(3);
 
 export type Outcomes = Map<Formula, Outcome>;
 
@@ -22,6 +27,7 @@ export interface Occasion {
 }
 
 async function onThread(call: CalculationCall, { signal, patience }: Occasion): Promise<Outcome[]> {
+  signal?.throwIfAborted();
   const failing = (failure: string) => call.wanted.map(() => ({ failure }));
   const timeout = patience ? AbortSignal.timeout(patience * 1000) : undefined;
   const worker = threads.take();
@@ -58,6 +64,6 @@ export async function calculate(
     wanted: asked.map(({ sheet, row, column }) => ({ sheet, row, column })),
   };
   for (const formula of stale) call.stale.getOrInsertComputed(formula.sheet, () => new Set()).add(cellKey(formula));
-  const outcomes = await onThread(call, occasion);
+  const outcomes = await unlessAborted(inTurn(onThread, call, occasion), occasion.signal);
   return new Map(asked.map((formula, at) => [formula, outcomes[at] as Outcome]));
 }
