@@ -30,7 +30,7 @@ import {
 import type { SheetFunction } from './call';
 import { defaultsOf, LEFT_OUT, parametersOf } from './parameters';
 
-// Univer's functions, without its interpreter, which takes one cell of a range where Excel takes all, as in SUM(IF(x, A1:A9)).
+// Univer's functions, without its interpreter, which takes one cell of a range where Excel takes all, as in SUM(ABS(IF(x, A1:A9))).
 
 function singleObject(value: Single): BaseValueObject {
   if (typeof value === 'number') return new NumberValueObject(value);
