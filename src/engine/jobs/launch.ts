@@ -139,9 +139,6 @@ function logStart(reporter: Reporter, order: Order, { base, cause }: Start, plan
     if (job === subjectOf(schedule)) reporter.log('warning', null, `${cell}: ${message}`);
 }
 
-const clockOf = (workshop: Workshop, order: Order, { base }: Start): Clock =>
-  base ? clockIn(base) : (order.clock ?? workshop.now());
-
 /** Runs an order whose turn it is, with the definitions' formulas worked out for its clock. */
 export async function launch(
   workshop: Workshop,
@@ -151,7 +148,7 @@ export async function launch(
   signal: AbortSignal,
 ): Promise<RunReport> {
   const start = startOf(workshop.planOf(order.job), order);
-  const clock = clockOf(workshop, order, start);
+  const clock = start.base ? clockIn(start.base) : (order.clock ?? workshop.now());
   const current = await workshop.asOf(clock);
   if (current === workshop) return launchFrom(workshop, { ...order, clock }, start, ties, signal);
   try {
@@ -167,19 +164,18 @@ export async function launch(
 
 async function launchFrom(
   workshop: Workshop,
-  order: Order,
+  order: Order & { clock: Clock },
   start: Start,
   ties: Ties,
   signal: AbortSignal,
 ): Promise<RunReport> {
   const { project, secrets, environment } = workshop;
   const { state } = project;
-  const { id, job, waited, isDry = false } = order;
+  const { id, job, clock, waited, isDry = false } = order;
   const { base, cause, signatures, entries } = start;
   const plan = workshop.planOf(job);
   const { catalog } = plan;
   const kept = keptUnder(cause.schedule, catalog, state.kept);
-  const clock = clockOf(workshop, order, start);
   const blank = newReport(workshop, order, clock, cause);
   const basis: Basis = {
     ...(base?.basis ?? { origin: id, past: state.history.past(job.name), kept: loadKept(catalog, kept) }),

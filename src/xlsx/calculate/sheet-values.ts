@@ -1,9 +1,10 @@
-import { type Area, parseArea, WHOLE_SHEET } from '../../model/address';
+import { type Area, WHOLE_SHEET } from '../../model/address';
 import { MS_PER_DAY } from '../../model/cells/serial-dates';
 import { type Cells, Kind } from '../../tables/cells';
 import type { Book } from '../book';
 import type { Formula, FormulaIndex } from '../formulas/collect';
-import { attribute, descendants, parseXml } from '../package/xml';
+import { descendants, parseXml } from '../package/xml';
+import { mergedCells } from '../read/merged-cells';
 import { scanCells } from '../read/read-cells';
 import { sheetSections } from '../read/sections';
 import { cellKey } from './protocol';
@@ -46,7 +47,6 @@ export class SheetValues implements Sheet {
     });
     const frame = parseXml(sections.frame(), part);
     const tables = book.tables.filter(({ sheet }) => sheet === name);
-    const merged = descendants(frame, 'mergeCell').flatMap((each) => parseArea(attribute(each, 'ref')) ?? []);
     return new SheetValues(
       book,
       cells,
@@ -55,7 +55,7 @@ export class SheetValues implements Sheet {
       [frame, ...tables.map((table) => book.files.xml(table.part))].some(
         (root) => descendants(root, 'filterColumn').length > 0,
       ),
-      [...merged, ...tables.map(({ area }) => area)],
+      [...mergedCells(frame), ...tables.map(({ area }) => area)],
     );
   }
 

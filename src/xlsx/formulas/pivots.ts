@@ -10,6 +10,13 @@ export function markOutdated(cache: Element): void {
 
 const isOutdated = (cache: Element): boolean => isOn(cache, 'invalid') && !cache.hasAttribute('refreshedDate');
 
+/** A pivot's source as a formula: a range, a table, or a name for either. Undefined if it is in another workbook. */
+export function sourceText(source: Element | undefined): string | undefined {
+  if (!source || linkId(source)) return undefined;
+  const sheet = attribute(source, 'sheet').replaceAll("'", "''");
+  return (sheet && `'${sheet}'!`) + (attribute(source, 'name') || attribute(source, 'ref'));
+}
+
 /** The sheet's pivot tables that are built on cells of this workbook. */
 export function readPivots(book: Book, sheet: string): Formula[] {
   const { files } = book;
@@ -17,15 +24,14 @@ export function readPivots(book: Book, sheet: string): Formula[] {
     const location = child(files.xml(target), 'location');
     const area = parseArea(attribute(location, 'ref'));
     const cache = files.relationships(target, 'pivotCacheDefinition')[0]?.target;
-    const [source] = cache ? descendants(files.xml(cache), 'worksheetSource') : [];
-    if (!area || !cache || !source || linkId(source)) return [];
-    const on = attribute(source, 'sheet').replaceAll("'", "''");
+    const text = cache && sourceText(descendants(files.xml(cache), 'worksheetSource')[0]);
+    if (!area || !cache || text === undefined) return [];
     const [top, left] = [Number(attribute(location, 'firstDataRow')), Number(attribute(location, 'firstDataCol'))];
     return {
       sheet,
       row: area.top,
       column: area.left,
-      text: (on && `'${on}'!`) + (attribute(source, 'name') || attribute(source, 'ref')),
+      text,
       spill: area,
       pivot: { cache, figures: { ...area, top: area.top + top, left: area.left + left } },
       group: undefined,

@@ -99,7 +99,8 @@ export async function scanCells(
   return { cells, formulas: collector.formulas, isWhole: cursor.row <= area.bottom };
 }
 
-export const mergedIn = (tail: string): Area[] =>
+/** A read does not pay for parsing what follows the rows. */
+const mergedIn = (tail: string): Area[] =>
   [...tail.matchAll(/<(?:\w+:)?mergeCell\s+ref=["']([^"']*)/g)].flatMap(([, written = '']) => parseArea(written) ?? []);
 
 /** The stored values in an area, and the formulas that they do or could come from. */

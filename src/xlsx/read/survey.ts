@@ -5,6 +5,7 @@ import { Runs } from '../../workbook/runs';
 import { FormulaCollector, type FormulaIndex } from '../formulas/collect';
 import { attribute, child, children, descendants, type Element, isOn, parseXml } from '../package/xml';
 import { Cursor } from './cursor';
+import { mergedCells } from './merged-cells';
 import { sheetSections } from './sections';
 
 export interface FileSurvey extends Survey {
@@ -43,7 +44,7 @@ export async function surveySheet(index: FormulaIndex, sheet: string, signal: Ab
   };
   const pivots = files.relationships(part, 'pivotTable').map(({ target }) => child(files.xml(target), 'location'));
   const obstacles = [
-    ...children(child(root, 'mergeCells')).flatMap(at('merged cells')),
+    ...mergedCells(root).map((area) => ({ area, what: 'merged cells' })),
     ...children(root, 'autoFilter').flatMap(at('a filtered range')),
     ...pivots.flatMap(at('a pivot table')),
     ...collector.formulas.flatMap(({ spill }) => (spill ? [{ area: spill, what: 'an array formula' }] : [])),

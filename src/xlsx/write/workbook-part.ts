@@ -2,7 +2,8 @@ import { enclosing, overlaps } from '../../model/address';
 import { followArea, followName } from '../../workbook/follow';
 import { sameName, type TableEdit } from '../../workbook/port';
 import { writtenAfter, writtenFormula, writtenName } from '../../workbook/written-columns';
-import { type Book, linkId, XLSXWRITER_CALCULATION } from '../book';
+import { type Book, XLSXWRITER_CALCULATION } from '../book';
+import { sourceText } from '../formulas/pivots';
 import { precedentsOf } from '../formulas/precedents';
 import type { Draft } from '../package/package';
 import {
@@ -55,20 +56,8 @@ export function calculateOnOpening(root: Element, { storesFalseZeros }: Book): v
     calculation.removeAttribute('calcId');
 }
 
-/** A pivot's source is a range, a table, or a name for either. */
 export function isBuiltOn(source: Element, edit: TableEdit, book: Book): boolean {
-  if (linkId(source)) return false;
-  const [name, sheet, ref] = [attribute(source, 'name'), attribute(source, 'sheet'), attribute(source, 'ref')];
-  const own = book.sheets.find((each) => sameName(each.name, sheet))?.name ?? '';
-  const formula = {
-    sheet: own,
-    row: 0,
-    column: 0,
-    text: name || ref,
-    spill: undefined,
-    group: undefined,
-    hasValue: true,
-  };
+  const formula = { sheet: '', row: 0, column: 0, text: sourceText(source) ?? '' };
   const changed = enclosing(edit.area, edit.before?.area ?? edit.area);
   return precedentsOf(formula, book).areas.some((each) => each.sheet === edit.sheet && overlaps(each.area, changed));
 }

@@ -1,4 +1,4 @@
-import { type Area, areaText, cellName, contains, parseArea, WHOLE_SHEET } from '../../../model/address';
+import { type Area, areaText, cellName, contains, WHOLE_SHEET } from '../../../model/address';
 import { cellArea } from '../../../model/cells/blocks';
 import type { Clock } from '../../../model/clock';
 import {
@@ -16,7 +16,8 @@ import { sameName } from '../../../workbook/port';
 import type { FormulaIndex } from '../../formulas/collect';
 import { areaOf } from '../../formulas/dependents';
 import { ANY_SHEET } from '../../formulas/precedents';
-import { attribute, child, children, type Element, parseXml } from '../../package/xml';
+import { type Element, parseXml } from '../../package/xml';
+import { mergedCells } from '../../read/merged-cells';
 import { readGrids } from '../../read/read-grids';
 import { surveySheet } from '../../read/survey';
 import type { SheetChanges } from '../change-formulas';
@@ -81,7 +82,7 @@ class DefinitionsPatch extends Patch {
     const { name } = sheet.grid;
     const survey = await surveySheet(index, name, new AbortController().signal);
     const frame = parseXml(survey.frame, book.sheet(name).part);
-    const merged = children(child(frame, 'mergeCells')).flatMap((each) => parseArea(attribute(each, 'ref')) ?? []);
+    const merged = mergedCells(frame);
     // A grid does not show which cells a formula spills into.
     const formulas = (await index.of(name)).map(areaOf);
     for (const cell of sheet.cells) {
