@@ -81,7 +81,7 @@ export class Previews {
         sort &&
         `ORDER BY ${sqlName(findColumn(table, sort).name)} ${isDescending ? 'DESC' : ''} NULLS LAST, row_number() OVER ()`;
       const sql = `(FROM ${table.sql} ${order ?? ''} LIMIT ${limit} OFFSET ${offset})`;
-      const values = await readValues(tables, { ...table, sql }, table.columns, limit);
+      const values = await readValues(tables, { sql, columns: table.columns }, table.columns, limit);
       const rows = values.map((row) => row.map((value) => value && shortened(textOf(value))));
       return { run: stored.run.id, offset, rowCount: table.rowCount, columns, rows };
     });

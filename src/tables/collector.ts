@@ -1,11 +1,13 @@
 import { appendFileSync, createReadStream, readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { sqlName } from '../model/tokens/sql-renderer';
+import { literalsOf } from './one-row';
 import { Result } from './result';
 import { stackRows } from './stack';
 import type { Tables } from './tables';
 
 const BUFFER_LENGTH = 1 << 16;
+const MOST_WAITING = 500;
 
 /** How far a collector had got. */
 interface Mark {
@@ -24,6 +26,8 @@ export class Collector {
   private buffer = '';
   /** One table for each set of columns and types, with a column that says which result each row is from. */
   private readonly shapes = new Map<string, string>();
+  /** Single rows that are yet to go into those tables, many at a time. */
+  private readonly waiting = new Map<string, string[]>();
   private readonly order: string;
 
   constructor(private readonly tables: Tables) {
@@ -91,18 +95,31 @@ export class Collector {
   }
 
   private async addTable(result: Result, position: number): Promise<void> {
-    const { sql, columns } = await result.table();
+    const { sql, columns, texts } = await result.table();
     const shape = JSON.stringify(columns);
     const rows = `SELECT *, ${position}::BIGINT AS ${this.order} FROM ${sql}`;
     const table = this.shapes.get(shape);
-    if (table) await this.tables.run(`INSERT INTO ${table} ${rows}`);
-    else this.shapes.set(shape, (await this.tables.create(rows)).sql);
+    if (!table) this.shapes.set(shape, (await this.tables.create(rows)).sql);
+    else if (texts) {
+      const waiting = this.waiting.getOrInsert(table, []);
+      if (waiting.push(`(${literalsOf({ columns, texts })}, ${position})`) >= MOST_WAITING) await this.insertWaiting();
+    } else {
+      await this.insertWaiting();
+      await this.tables.run(`INSERT INTO ${table} ${rows}`);
+    }
+  }
+
+  private async insertWaiting(): Promise<void> {
+    const inserts = [...this.waiting].map(([table, rows]) => `INSERT INTO ${table} VALUES ${rows}`);
+    this.waiting.clear();
+    if (inserts.length > 0) await this.tables.run(inserts.join(';'));
   }
 
   private async since(mark: Mark, tables: Tables): Promise<Result | undefined> {
     const { now, order } = this;
     if (now.results === mark.results) return undefined;
     if (this.shapes.size === 0) return this.lines(mark, now, tables);
+    await this.insertWaiting();
     const queries = [...this.shapes.values()].map((table) => `FROM ${table} WHERE ${order} >= ${mark.results}`);
     const rows =
       queries.length === 1

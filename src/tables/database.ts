@@ -5,6 +5,7 @@ import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import pLimit from 'p-limit';
 import { messageOf } from '../model/problems';
 import { sqlString } from '../model/tokens/sql-renderer';
+import { DeferredTables } from './deferred';
 import { Tables } from './tables';
 
 /** Each running query holds one of Node's pool threads, and files and zlib need one too. */
@@ -24,6 +25,7 @@ const isOutOfMemory = (error: unknown): boolean => messageOf(error).startsWith('
 
 /** One run's DuckDB, and a private folder for what does not fit in memory. Both are made when they are first needed. */
 export class Database {
+  readonly deferred = new DeferredTables((sql) => this.tables().connect((connection) => connection.run(sql)));
   private names = 0;
   private readonly idle: DuckDBConnection[] = [];
   /** One run must leave threads for the others. */

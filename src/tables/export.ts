@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { sqlName, sqlString } from '../model/tokens/sql-renderer';
 import { asText, type Column, isNested, scalarType, scaleOf, type Table } from './table';
-import { sqlPath, type Tables } from './tables';
+import { numbered, parquetScan, QUICK_PARQUET, type Tables } from './tables';
 
 /** Has DuckDB write a scratch file, on all its threads, and streams that file's bytes. */
 async function* copyOut(tables: Tables, query: string, options: string): AsyncGenerator<Buffer> {
@@ -23,20 +23,19 @@ const CELLS_PER_SLICE = 250_000;
 
 /**
  * The same for a table, a slice of rows at a time: memory stays flat, and the next slices are made while this one
- * is used. `select` is given the slice, which has each row's index as `position`, and its values as `c0`, `c1`, ….
+ * is used. `select` is given the slice, as `numbered` rows.
  */
 export async function* linesInSlices(
   tables: Tables,
   table: Table,
   select: (slice: string) => string,
 ): AsyncGenerator<Buffer> {
-  const values = table.columns.map((_, index) => `c${index}`);
-  const size = Math.ceil(CELLS_PER_SLICE / values.length);
+  const size = Math.ceil(CELLS_PER_SLICE / table.columns.length);
   const ahead: { first: Promise<IteratorResult<Buffer>>; rest: AsyncGenerator<Buffer> }[] = [];
   try {
     for (let start = 0; start < table.rowCount || ahead.length > 0; start += size) {
       if (start < table.rowCount) {
-        const slice = `SELECT rowid AS position, * FROM ${table.sql} AS renamed(${values}) WHERE rowid >= ${start} AND rowid < ${start + size}`;
+        const slice = `FROM ${numbered(table)} WHERE position >= ${start} AND position < ${start + size}`;
         const rest = lines(tables, select(`(${slice})`));
         const first = rest.next();
         first.catch(() => {});
@@ -145,11 +144,8 @@ const forParquet = ({ columns, sql }: Table): string =>
 export const parquet = (tables: Tables, table: Table): AsyncGenerator<Buffer> =>
   copyOut(tables, forParquet(table), 'FORMAT parquet');
 
-/** Keeps a result in a file. Dictionaries are given up early, as building large ones is most of the cost. */
 export const saveResult = (tables: Tables, table: Table, path: string): Promise<void> =>
-  tables.run(
-    `COPY (${forParquet(table)}) TO ${sqlString(path)} (FORMAT parquet, DICTIONARY_SIZE_LIMIT 1000, WRITE_BLOOM_FILTER false)`,
-  );
+  tables.run(`COPY (${forParquet(table)}) TO ${sqlString(path)} (${QUICK_PARQUET})`);
 
 /** Gives back the types that Parquet has no place for. */
 export function loadResult(tables: Tables, path: string, columns?: Column[]): Promise<Table> {
@@ -158,5 +154,5 @@ export function loadResult(tables: Tables, path: string, columns?: Column[]): Pr
     const cast = isRoundedByParquet(type) || /ENUM\(|^TIMESTAMP_|\[\d+\]/.test(type) ? `::${type}` : '';
     return `${sqlName(name)}${isJsonText ? '::JSON' : ''}${cast} AS ${sqlName(name)}`;
   });
-  return tables.create(`SELECT ${values ?? '*'} FROM read_parquet(${sqlPath(path)}, hive_partitioning = false)`);
+  return tables.create(`SELECT ${values ?? '*'} FROM ${parquetScan(path)}`);
 }

@@ -2,7 +2,7 @@ import { sqlName } from '../model/tokens/sql-renderer';
 import { Cells, Kind } from './cells';
 import { loadCells } from './sources/append';
 import type { Table } from './table';
-import type { Tables } from './tables';
+import { numbered, type Tables } from './tables';
 
 /** The rows at these indexes, in that order, with one more column at the end that holds `numbers`. */
 export async function pickRows(tables: Tables, rows: Table, indexes: number[], numbers: number[]): Promise<Table> {
@@ -15,6 +15,6 @@ export async function pickRows(tables: Tables, rows: Table, indexes: number[], n
   const picks = await loadCells(tables, cells, columns, cells.rowNumbers);
   return tables.create(`
     SELECT ${rows.columns.map(({ name }, at) => `c${at} AS ${sqlName(name)}`)}, number AS ${sqlName(tables.newName())}
-    FROM ${picks.sql} picks JOIN ${rows.sql} AS given(${rows.columns.map((_, at) => `c${at}`)}) ON given.rowid = source
+    FROM ${picks.sql} picks JOIN ${numbered(rows)} ON position = source
     ORDER BY picks.rowid`);
 }

@@ -3,8 +3,9 @@ import { Fault } from '../model/problems';
 import { sqlName, sqlString } from '../model/tokens/sql-renderer';
 import { asQuery, isQuery } from '../model/tokens/sql-rules';
 import { textOf, type Value } from '../model/value';
+import { oneRowTable, queryOneRow } from './one-row';
 import { QueryFault } from './query-fault';
-import { decimalType, isNested, scalarType, scaleOf, type Table } from './table';
+import { isNested, narrowerTypes, scalarType, type Table } from './table';
 import type { Tables } from './tables';
 import { guarded, unguarded, wholeValue } from './values';
 
@@ -40,11 +41,7 @@ async function refuseHiddenRounding(tables: Tables, query: string): Promise<void
 /** Gives a column the type that later steps and Parquet handle exactly, if its values allow. */
 async function narrow(tables: Tables, table: Table): Promise<void> {
   for (const column of table.columns) {
-    const scale = column.type.startsWith('DECIMAL(38') ? scaleOf(column.type) : undefined;
-    let choices = scale === undefined ? [] : [scale === 0 ? 'BIGINT' : decimalType(scale)];
-    if (column.type.endsWith('HUGEINT')) choices = ['BIGINT', 'DECIMAL(38,0)', 'VARCHAR'];
-    if (column.type === '"NULL"') choices = ['VARCHAR'];
-    for (const type of choices) {
+    for (const type of narrowerTypes(column.type)) {
       try {
         await tables.run(`ALTER TABLE ${table.sql} ALTER ${sqlName(column.name)} TYPE ${type}`);
         column.type = type;
@@ -66,10 +63,11 @@ function explainMissingColumns(error: unknown): never {
 
 /** Runs a query that the user wrote. */
 export async function runQuery(tables: Tables, query: string, stem?: string): Promise<Table> {
-  tables.makeRoom();
-  const table = await tables.create(query, stem).catch(explainMissingColumns);
+  const row = await queryOneRow(tables, query);
+  if (!row) tables.makeRoom();
+  const table = row ? oneRowTable(tables, row, stem) : await tables.create(query, stem).catch(explainMissingColumns);
   await refuseHiddenRounding(tables, query);
-  await narrow(tables, table);
+  if (!row) await narrow(tables, table);
   return table;
 }
 

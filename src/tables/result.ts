@@ -7,6 +7,7 @@ import { sqlName } from '../model/tokens/sql-renderer';
 import type { Token } from '../model/tokens/token';
 import { revive, serialize, type Value } from '../model/value';
 import { jsonArray, loadResult, saveResult } from './export';
+import { oneRowTable } from './one-row';
 import { assemble } from './sources/assemble';
 import { jsonSource } from './sources/json';
 import type { Column, Table } from './table';
@@ -17,11 +18,13 @@ import { onlyValue, tableOf, wholeValue } from './values';
 export type Cell = { column: string; value: Value };
 /** What a script returned: rows, one object or a scalar. With no rows, only `columns` can name any. */
 export type JsonRows = { json: string; rowCount: number; columns?: Column[] };
-/** A .parquet file, a .cell file of a `Cell`, a .json file of `JsonRows`, or a .jsonl file with one of those on each line. */
+/** A .parquet file, a .cell file of a `Cell`, a .row file of a `OneRow`'s texts, a .json file of `JsonRows`, or a .jsonl file with one of those on each line. */
 export type FileRows = { path: string; rowCount: number; columns?: Column[] };
 
 /** The forms in which a step may give its result. */
 export type Given = Table | Cell | JsonRows | FileRows;
+
+const MOST_QUERIES_OF_FILE = 5;
 
 const ISO_MOMENT = String.raw`(\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d(:\d\d){0,2})?)?|\d\d:\d\d:\d\d(\.\d+)?)`;
 const IS_ISO_MOMENT = new RegExp(`^${ISO_MOMENT}$`);
@@ -38,7 +41,9 @@ async function jsonTable(tables: Tables, path: string): Promise<Table> {
 }
 
 /** A resumed loop gathers stored results together with new ones, so both must have one form. */
-function asItWasGiven({ path, ...rest }: FileRows): Given {
+function asItWasGiven({ path, ...rest }: FileRows, tables: Tables): Given {
+  if (path.endsWith('.row'))
+    return oneRowTable(tables, { columns: rest.columns ?? [], texts: JSON.parse(readFileSync(path, 'utf8')) });
   if (path.endsWith('.cell')) return revive<Cell>(readFileSync(path, 'utf8'));
   return path.endsWith('.json') ? { json: readFileSync(path, 'utf8'), ...rest } : { path, ...rest };
 }
@@ -48,13 +53,15 @@ export class Result {
   readonly given: Given;
   readonly rowCount: number;
   private asTable: Promise<Table> | undefined;
+  private loaded: Promise<Table> | undefined;
+  private queries = 0;
   private asJson: Promise<string> | undefined;
 
   constructor(
     given: Given,
     private readonly tables: Tables,
   ) {
-    this.given = 'path' in given ? asItWasGiven(given) : given;
+    this.given = 'path' in given ? asItWasGiven(given, tables) : given;
     this.rowCount = 'rowCount' in given ? given.rowCount : 1;
   }
 
@@ -70,6 +77,14 @@ export class Result {
   table(): Promise<Table> {
     this.asTable ??= this.makeTable();
     return this.asTable;
+  }
+
+  /** The table for a query of the user's. A file is loaded for one that wants row ids, and once it has been read often. */
+  async tableFor(query: string): Promise<Table> {
+    const table = await this.table();
+    if (!table.file || (++this.queries <= MOST_QUERIES_OF_FILE && !/\browid\b/i.test(query))) return table;
+    this.loaded ??= this.tables.create(`FROM ${table.sql}`);
+    return this.loaded;
   }
 
   /** What a token means by it, where a value is wanted. */
@@ -108,7 +123,8 @@ export class Result {
     if ('json' in given) return writeFile(`${stem}.json`, given.json).then(() => '.json');
     if ('column' in given) return writeFile(`${stem}.cell`, serialize(given)).then(() => '.cell');
     if ('path' in given) return copyFile(given.path, stem + extname(given.path)).then(() => extname(given.path));
-    await saveResult(this.tables, await this.table(), `${stem}.parquet`);
+    if (given.texts) return writeFile(`${stem}.row`, JSON.stringify(given.texts)).then(() => '.row');
+    await (given.file ? copyFile(given.file, `${stem}.parquet`) : saveResult(this.tables, given, `${stem}.parquet`));
     return '.parquet';
   }
 

@@ -13,7 +13,17 @@ export interface Table {
   sql: string;
   columns: Column[];
   rowCount: number;
+  /** The Parquet file that holds the rows, if `sql` names a view of one. */
+  file?: string;
+  /** The values of its only row as text, if they are at hand without the database. */
+  texts?: (string | null)[];
 }
+
+/** A type whose values come back unchanged from text, and from Parquet. */
+export const isPlain = (type: string): boolean =>
+  /^((TINY|SMALL|BIG)INT|INTEGER|DECIMAL\([\d, ]+\)|DOUBLE|BOOLEAN|VARCHAR|DATE|TIME|TIMESTAMP( WITH TIME ZONE)?)$/.test(
+    type,
+  );
 
 export const isNested = (type: string): boolean => /^(STRUCT|MAP|UNION|TUPLE|VARIANT)\b|\]$|^JSON$/.test(type);
 
@@ -42,3 +52,11 @@ export const decimalType = (scale: number, wholeDigits = 0): string =>
 
 /** Numbers with more decimals than this were computed, not typed: they are doubles, if a double holds them. */
 export const MOST_EXACT_DECIMALS = 10;
+
+/** For a type that only a calculation gives: those that later steps and Parquet handle exactly, the best first. */
+export function narrowerTypes(type: string): string[] {
+  if (type.endsWith('HUGEINT')) return ['BIGINT', 'DECIMAL(38,0)', 'VARCHAR'];
+  if (type === '"NULL"') return ['VARCHAR'];
+  const scale = type.startsWith('DECIMAL(38') ? scaleOf(type) : undefined;
+  return scale === undefined ? [] : [scale === 0 ? 'BIGINT' : decimalType(scale)];
+}

@@ -1,13 +1,29 @@
 import { rmSync } from 'node:fs';
-import type { DuckDBConnection, DuckDBValue } from '@duckdb/node-api';
+import { rm } from 'node:fs/promises';
+import type { DuckDBConnection, DuckDBResult, DuckDBValue } from '@duckdb/node-api';
 import { messageOf } from '../model/problems';
 import { sqlName, sqlString } from '../model/tokens/sql-renderer';
 import type { Database } from './database';
+import type { DeferredTables } from './deferred';
 import { QueryFault } from './query-fault';
-import type { Table } from './table';
+import type { Column, Table } from './table';
 
 /** DuckDB takes `*`, `?` and `[` in a path for wildcards. */
 export const sqlPath = (path: string): string => sqlString(path.replace(/[*?[]/g, '[$&]'));
+
+export const parquetScan = (path: string): string => `read_parquet(${sqlPath(path)}, hive_partitioning = false)`;
+
+/** Dictionaries are given up early, as building large ones is most of the cost. */
+export const QUICK_PARQUET = 'FORMAT parquet, DICTIONARY_SIZE_LIMIT 1000, WRITE_BLOOM_FILTER false';
+
+/** SQL for the rows with each one's index as `position`, and its values as `c0`, `c1`, …, whatever the columns are called. */
+export function numbered({ sql, columns, file }: Table): string {
+  const [position, rows] = file ? ['file_row_number', parquetScan(file)] : ['rowid', sql];
+  return `(SELECT ${position} AS position, * FROM ${rows} AS renamed(${columns.map((_, at) => `c${at}`)}))`;
+}
+
+export const columnsOf = (result: DuckDBResult): Column[] =>
+  result.columnTypes().map((type, index) => ({ name: result.columnName(index), type: type.alias ?? type.toString() }));
 
 /** The run's database, as one piece of work sees it. */
 export class Tables {
@@ -16,6 +32,10 @@ export class Tables {
     readonly signal: AbortSignal,
     private readonly made = { names: [] as string[], files: [] as string[] },
   ) {}
+
+  get deferred(): DeferredTables {
+    return this.database.deferred;
+  }
 
   /** The same, for work that stops when `signal` says so. */
   until(signal: AbortSignal): Tables {
@@ -30,7 +50,11 @@ export class Tables {
   async discard(): Promise<void> {
     const { names, files } = this.made;
     for (const path of files.splice(0)) rmSync(path, { force: true });
-    const drops = names.splice(0).map((name) => `DROP TABLE IF EXISTS ${sqlName(name)}`);
+    const drops = names
+      .splice(0)
+      .map(sqlName)
+      .filter((sql) => this.deferred.forget(sql))
+      .map((sql) => `DROP TABLE IF EXISTS ${sql}`);
     if (drops.length > 0) await this.run(drops.join(';'));
   }
 
@@ -61,12 +85,17 @@ export class Tables {
     }
   }
 
+  private async connectFor<T>(sql: string, work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
+    await this.deferred.makeThoseIn(sql);
+    return this.connect(work);
+  }
+
   async run(sql: string): Promise<void> {
-    await this.connect((connection) => connection.run(sql));
+    await this.connectFor(sql, (connection) => connection.run(sql));
   }
 
   rows(sql: string): Promise<DuckDBValue[][]> {
-    return this.connect(async (connection) => (await connection.runAndReadAll(sql)).getRows());
+    return this.connectFor(sql, async (connection) => (await connection.runAndReadAll(sql)).getRows());
   }
 
   async row(sql: string): Promise<DuckDBValue[]> {
@@ -83,19 +112,23 @@ export class Tables {
   /** Makes a table of a query's rows. The query's lines keep their numbers in an error. */
   create(query: string, stem?: string): Promise<Table> {
     const sql = sqlName(this.newName(stem));
-    return this.connect(async (connection) => {
+    return this.connectFor(query, async (connection) => {
       const made = await connection.runAndReadAll(`CREATE TABLE ${sql} AS (${query}\n)`);
       const counted = made.getRows()[0] ?? (await connection.runAndReadAll(`SELECT count(*) FROM ${sql}`)).getRows()[0];
-      const empty = await connection.run(`FROM ${sql} LIMIT 0`);
-      const columns = empty.columnTypes().map((type, index) => ({
-        name: empty.columnName(index),
-        type: type.alias ?? type.toString(),
-      }));
-      return { sql, columns, rowCount: Number(counted?.[0]) };
+      return { sql, columns: columnsOf(await connection.run(`FROM ${sql} LIMIT 0`)), rowCount: Number(counted?.[0]) };
     });
   }
 
-  drop(table: Table): Promise<void> {
-    return this.run(`DROP TABLE ${table.sql}`);
+  /** The same for many rows of plain types. They go straight into a file, which the history then only has to copy. */
+  async createInFile(query: string): Promise<Table> {
+    const [sql, file] = [sqlName(this.database.uniqueName('rows')), this.scratchFile('.parquet')];
+    const [rowCount] = await this.row(`COPY (${query}) TO ${sqlString(file)} (${QUICK_PARQUET})`);
+    const view = `CREATE VIEW ${sql} AS FROM ${parquetScan(file)}; FROM ${sql} LIMIT 0`;
+    const columns = columnsOf(await this.connect((connection) => connection.run(view)));
+    return { sql, columns, rowCount: Number(rowCount), file };
+  }
+
+  drop({ sql, file }: Table): Promise<void> {
+    return file ? rm(file) : this.run(`DROP TABLE ${sql}`);
   }
 }

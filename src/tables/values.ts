@@ -15,20 +15,28 @@ const itemType = ({ type }: Column): string | undefined =>
 export const guarded = (text: string): string => `'.' || ${text}`;
 export const unguarded = (text: DuckDBValue | undefined): string => String(text).slice(1);
 
+const scalarOf = (text: string | null, { type }: Column): Value =>
+  text === null ? null : { type: scalarType(type), text, fromData: true };
+
 function toValue(text: DuckDBValue | undefined, column: Column): Value {
   if (text === null || text === undefined) return null;
-  if (!(text instanceof DuckDBListValue))
-    return { type: scalarType(column.type), text: unguarded(text), fromData: true };
+  if (!(text instanceof DuckDBListValue)) return scalarOf(unguarded(text), column);
   return { type: 'list', items: text.items.map((item) => toValue(item, { ...column, type: itemType(column) ?? '' })) };
 }
 
 export async function readValues(
   tables: Tables,
-  table: Table,
+  table: Omit<Table, 'rowCount'>,
   columns: Column[],
   limit: number,
   start = 0,
 ): Promise<Value[][]> {
+  const { texts: known } = table;
+  if (known)
+    return [columns.map((column) => scalarOf(known[table.columns.indexOf(column)] ?? null, column))].slice(
+      start,
+      start + limit,
+    );
   const texts = columns.map((column) =>
     itemType(column)
       ? `list_transform(${sqlName(column.name)}, lambda item: ${guarded('item::VARCHAR')})`

@@ -29,7 +29,8 @@ export async function fill(field: Field, frame: Frame, variables: Variables): Pr
   for (const token of field.tokens) {
     if (token.source !== 'step') continue;
     const [id, result] = [idOf(token), frame.result(token.name) as Result];
-    if (token.asTable && isSql(field)) tables.set(id, (await blamingLater(field.cell, result.table())).sql);
+    if (token.asTable && isSql(field))
+      tables.set(id, (await blamingLater(field.cell, result.tableFor(field.value.text))).sql);
     if (!token.asTable || result.isScalar) values.set(id, await blamingLater(field.cell, result.value(token)));
     else if (field.place === 'body') values.set(id, parseValue(await result.json()));
   }

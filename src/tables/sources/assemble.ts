@@ -31,9 +31,8 @@ async function stack(sources: Source[], columns: Stacked[], { tables, settings }
       ...columns.map((column) => valueFrom(source, column, decimal)),
       ...(fileColumn ? [sqlString(source.label)] : []),
     ];
-    await tables.run(
-      `INSERT INTO ${empty.sql} SELECT ${values} FROM ${source.table.sql}; DROP TABLE ${source.table.sql}`,
-    );
+    await tables.run(`INSERT INTO ${empty.sql} SELECT ${values} FROM ${source.table.sql}`);
+    await tables.drop(source.table);
     starts.set(source, rowCount);
     if (source.table.rowCount > 0) parts.push({ start: rowCount, dialect: source.dialect });
     rowCount += source.table.rowCount;

@@ -107,12 +107,12 @@ export async function loadMended(
   return table;
 }
 
-const unlessRefused = (tables: Tables, sql: string): Promise<Table | undefined> =>
-  tables.create(sql).catch((error) => (error instanceof QueryFault ? undefined : Promise.reject(error)));
+const unlessRefused = (making: Promise<Table>): Promise<Table | undefined> =>
+  making.catch((error) => (error instanceof QueryFault ? undefined : Promise.reject(error)));
 
 /** Undefined if DuckDB refuses the file, or starts at another row: it miscounts those it skips where line ends are mixed. */
 async function loadAsText(tables: Tables, sql: string, top: CsvRecord[]): Promise<Table | undefined> {
-  const table = await unlessRefused(tables, sql);
+  const table = await unlessRefused(tables.create(sql));
   if (!table) return undefined;
   const loaded = await tables.rows(`FROM ${table.sql} LIMIT ${Math.max(1, top.length)}`);
   const isSame = (row: unknown[], at: number) =>
@@ -143,7 +143,7 @@ export async function loadDirectly(
     await tables.drop(sample);
     for (const name of new Set(names).difference(new Set(typable))) conversions.delete(name);
     tables.makeRoom();
-    const typed = conversions.size > 0 && (await unlessRefused(tables, query(layout, conversions)));
+    const typed = conversions.size > 0 && (await unlessRefused(tables.createInFile(query(layout, conversions))));
     if (typed) return typed;
   }
   return loadAsText(tables, query(layout), top);

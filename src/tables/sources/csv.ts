@@ -3,6 +3,7 @@ import { checkUnpackedSize, isGzipped } from '../../files/read';
 import { count, Fault } from '../../model/problems';
 import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
 import type { Column, Table } from '../table';
+import { numbered } from '../tables';
 import { looksTyped } from '../typing/early';
 import { batches, type Csv, type CsvOptions, openCsv, topRecords, widest } from './csv-file';
 import { loadDirectly, loadMended, type ShortRows } from './csv-load';
@@ -67,9 +68,11 @@ async function withoutRepeats(table: Table, headings: string[], label: string, r
 async function trim(table: Table, header: TopRow, label: string, reading: Reading) {
   const { tables } = reading;
   const texts = async (clause: string) =>
-    (await tables.rows(`FROM ${table.sql} ${clause}`)).map((row) => row.map((value) => String(value ?? '')));
+    (await tables.rows(`SELECT * EXCLUDE position FROM ${numbered(table)} ${clause}`)).map((row) =>
+      row.map((value) => String(value ?? '')),
+    );
   const { rows: closing, total } = findClosing(
-    await texts(`AS renamed(${table.columns.map((_, at) => `c${at}`)}) WHERE rowid >= ${table.rowCount - EDGE_ROWS}`),
+    await texts(`WHERE position >= ${table.rowCount - EDGE_ROWS}`),
     () => label,
     reading,
   );

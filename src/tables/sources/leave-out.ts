@@ -1,6 +1,6 @@
 import { count } from '../../model/problems';
 import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
-import type { Tables } from '../tables';
+import { numbered, type Tables } from '../tables';
 import { keepsEveryRow, logLeftOut } from './extra-rows';
 import { RULE } from './labels';
 import type { Reading, Source } from './source';
@@ -10,10 +10,10 @@ const FIRST_ROWS = 200;
 
 /** The source without the rows at these ascending indexes. It still names the right place for each of the others. */
 export async function withoutRows(source: Source, rows: number[], tables: Tables): Promise<Source> {
-  const { sql, columns } = source.table;
+  const { columns } = source.table;
   const table = await tables.create(`
-    SELECT ${columns.map(({ name }, at) => `c${at} AS ${sqlName(name)}`)} FROM ${sql} AS renamed(${columns.map((_, at) => `c${at}`)})
-    WHERE rowid NOT IN (SELECT unnest('[${rows}]'::BIGINT[])) ORDER BY renamed.rowid`);
+    SELECT ${columns.map(({ name }, at) => `c${at} AS ${sqlName(name)}`)} FROM ${numbered(source.table)} AS numbered
+    WHERE numbered.position NOT IN (SELECT unnest('[${rows}]'::BIGINT[])) ORDER BY numbered.position`);
   await tables.drop(source.table);
   const formerRow = (row: number) => rows.reduce((former, gone) => former + Number(gone <= former), row);
   return { ...source, table, locate: (row, column) => source.locate(formerRow(row), column) };
@@ -21,14 +21,13 @@ export async function withoutRows(source: Source, rows: number[], tables: Tables
 
 /** Leaves out the lines of dashes that part a printed list. */
 export async function withoutRules(source: Source, place: string, reading: Reading): Promise<Source> {
-  const { sql, columns } = source.table;
+  const { columns } = source.table;
   const { tables } = reading;
   if (keepsEveryRow(reading) || columns.length < 2) return source;
-  const isRule = `regexp_matches(concat(*COLUMNS(*)), ${sqlString(RULE)})`;
-  const renamed = `${sql} AS renamed(${columns.map((_, at) => `c${at}`)})`;
+  const isRule = `regexp_matches(concat(*COLUMNS(* EXCLUDE position)), ${sqlString(RULE)})`;
   const rulesIn = async (rows: string) =>
-    (await tables.rows(`SELECT rowid FROM ${renamed} WHERE ${rows} AND ${isRule}`)).map(Number);
-  if ((await rulesIn(`rowid < ${FIRST_ROWS}`)).length === 0) return source;
+    (await tables.rows(`SELECT position FROM ${numbered(source.table)} WHERE ${rows} AND ${isRule}`)).map(Number);
+  if ((await rulesIn(`position < ${FIRST_ROWS}`)).length === 0) return source;
   const rules = await rulesIn('true');
   logLeftOut(
     place,

@@ -5,7 +5,7 @@ import { Fault } from '../../model/problems';
 import { sqlName } from '../../model/tokens/sql-renderer';
 import { QueryFault } from '../query-fault';
 import { decimalType, isNested, scaleOf } from '../table';
-import { sqlPath } from '../tables';
+import { parquetScan } from '../tables';
 import type { Reading, Source } from './source';
 
 /** The type that the same values would get from any other source. */
@@ -19,7 +19,7 @@ function commonType(type: string): string {
 export async function parquetSource(file: LocalFile, { tables }: Reading): Promise<Source> {
   const path = isGzipped(file) ? tables.scratchFile() : file.path;
   if (isGzipped(file)) await writeFile(path, readBytes(file), { signal: tables.signal });
-  const rows = `read_parquet(${sqlPath(path)}, hive_partitioning = false)`;
+  const rows = parquetScan(path);
   try {
     const { columns } = await tables.create(`FROM ${rows} LIMIT 0`);
     const converted = columns.map(({ name, type }) => {

@@ -1,6 +1,6 @@
 import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
 import { type Column, scalarType, type Table } from '../table';
-import type { Tables } from '../tables';
+import { numbered, type Tables } from '../tables';
 import { isErrorValue } from '../typing/doubts';
 import { sqlMatches } from '../typing/form';
 import { plainDigits } from '../typing/number-forms';
@@ -78,16 +78,15 @@ async function isPlainlyData(tables: Tables, { sql, columns, rowCount }: Table):
  * The last row of a short table is always one, as people label their own totals in any way.
  */
 export async function findSuspects(tables: Tables, table: Table, closing: string[] | undefined): Promise<Suspect[]> {
-  const { sql, columns, rowCount } = table;
+  const { columns, rowCount } = table;
   if (!closing && (await isPlainlyData(tables, table))) return [];
-  const isLast = !closing && rowCount > 3 && rowCount <= LAST_ROWS ? `rowid = ${rowCount - 1}` : 'false';
-  // A column of the user's may be called rowid.
+  const isLast = !closing && rowCount > 3 && rowCount <= LAST_ROWS ? `position = ${rowCount - 1}` : 'false';
   const renamed = columns.map((column, at) => ({ ...column, name: `c${at}` }));
-  const rows = `${sql} AS renamed(${renamed.map(({ name }) => name)})`;
+  const rows = numbered(table);
   const condition = `(${isSuspect(renamed)} OR ${isLast})`;
-  const asTexts = 'COLUMNS(*)::VARCHAR';
+  const asTexts = 'COLUMNS(* EXCLUDE position)::VARCHAR';
   const near = await tables.rows(
-    `SELECT ${asTexts} FROM ${rows} WHERE rowid >= ${rowCount - LAST_ROWS} AND ${condition} LIMIT 50`,
+    `SELECT ${asTexts} FROM ${rows} WHERE position >= ${rowCount - LAST_ROWS} AND ${condition} LIMIT 50`,
   );
   const samples = [...near, ...(closing ? [closing] : [])].map(textsOf);
   const holdsFigures = ({ type }: Column, at: number) =>
@@ -105,7 +104,7 @@ export async function findSuspects(tables: Tables, table: Table, closing: string
     const terms = [`n${at}_0`, `n${at}_1`, `(n${at}_0 <> 0 OR n${at}_1 <> 0)::INTEGER::DOUBLE`];
     return [...terms.slice(0, 2), ...terms.map((term) => `sum(${term}) OVER running - ${term}`)];
   });
-  const all = `SELECT rowid AS position, ${near.length > 0 && condition} AS is_suspect, ${own} FROM ${rows}`;
+  const all = `SELECT position, ${near.length > 0 && condition} AS is_suspect, ${own} FROM ${rows}`;
   const found = await tables.rows(`
     FROM (
       SELECT position, is_suspect, ${sums}

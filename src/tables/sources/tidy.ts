@@ -1,5 +1,6 @@
 import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
 import type { Column, Table } from '../table';
+import { numbered } from '../tables';
 import { COLUMNS_PER_CHECK } from '../typing/fit';
 import { SPACES, trimmed } from '../typing/form';
 import type { Reading, Source } from './source';
@@ -21,7 +22,7 @@ export async function tidied(
 ): Promise<Source> {
   const { tables, settings } = reading;
   const { tidy_text: tidies, empty_values: empty = [] } = settings;
-  const { sql, columns } = source.table;
+  const { columns } = source.table;
   if (!tidies && empty.length === 0 && !columns.some(({ name }) => isFilledDown(name))) return source;
   const tidy = ({ name, type }: Column, at: number) => {
     let value = `c${at}`;
@@ -30,11 +31,11 @@ export async function tidied(
     if (type === 'VARCHAR' && blanks.length > 0)
       value = `CASE WHEN lower(${trimmed(value)}) NOT IN (${blanks}) THEN ${value} END`;
     if (isFilledDown(name))
-      value = `last_value(${value} IGNORE NULLS) OVER (ORDER BY renamed.rowid ROWS UNBOUNDED PRECEDING)`;
+      value = `last_value(${value} IGNORE NULLS) OVER (ORDER BY numbered.position ROWS UNBOUNDED PRECEDING)`;
     return `${value} AS ${sqlName(name)}`;
   };
   const table = await tables.create(
-    `SELECT ${columns.map(tidy)} FROM ${sql} AS renamed(${columns.map((_, at) => `c${at}`)}) ORDER BY renamed.rowid`,
+    `SELECT ${columns.map(tidy)} FROM ${numbered(source.table)} AS numbered ORDER BY numbered.position`,
   );
   await tables.drop(source.table);
   return { ...source, table };

@@ -81,7 +81,10 @@ function spelled({ pattern, formats, convention }: Layout, type: 'DATE' | 'TIMES
 
 const iso = (type: Form['type'], pattern: string): Form => ({ type, pattern, read: castTo(type) });
 
-const ISO_DAY = iso('DATE', ISO_DATE);
+const ISO_DAY: Form = {
+  ...iso('DATE', ISO_DATE),
+  isUsual: (text) => `strlen(${text}) = 10 AND ${text} >= '1' AND ${castTo('DATE')(text)}::VARCHAR = ${text}`,
+};
 const ISO_MOMENT = iso('TIMESTAMP', `${ISO_DATE}([T ]${ISO_TIME})?`);
 const INSTANT: Form = {
   type: 'TIMESTAMPTZ',

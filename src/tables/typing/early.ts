@@ -3,7 +3,7 @@ import type { Reading } from '../sources/source';
 import { decimalType, MOST_EXACT_DECIMALS, type Table } from '../table';
 import { DATE_FORMS } from './date-forms';
 import { type Fitting, fitColumns } from './fit';
-import { looksLike, sqlMatches, trimmed } from './form';
+import { type Form, looksLike, trimmed, whenMatching } from './form';
 import { PLAIN } from './number-forms';
 import { candidatesFor, FOUND_NUMBER_FORMS } from './type-columns';
 
@@ -11,17 +11,17 @@ import { candidatesFor, FOUND_NUMBER_FORMS } from './type-columns';
 export type Conversion = (text: string) => string;
 
 const checked =
-  (pattern: string, read: Conversion): Conversion =>
+  (form: Pick<Form, 'pattern' | 'isUsual' | 'read'>): Conversion =>
   (text) =>
-    `coalesce(CASE WHEN ${sqlMatches(text, pattern)} THEN ${read(text)} END, CASE WHEN ${trimmed(text)} <> '' THEN error('') END)`;
+    `coalesce(${whenMatching(form, text, form.read(text))}, CASE WHEN ${trimmed(text)} <> '' THEN error('') END)`;
 
 function conversionOf({ column, text, fits: [fit, other] }: Fitting, withDecimals: boolean): Conversion | undefined {
   if (!fit || other || text !== sqlName(column)) return undefined;
   const { form, scale } = fit;
-  if (form.convention === undefined) return checked(form.pattern, form.read);
+  if (form.convention === undefined) return checked(form);
   if (form !== PLAIN || !withDecimals || scale < 1 || scale > MOST_EXACT_DECIMALS) return undefined;
   const pattern = `-?(0|[1-9]\\d{0,${17 - scale}})(\\.\\d{1,${scale}})?`;
-  return checked(pattern, (digits) => `${digits}::DECIMAL(18,${scale})::${decimalType(scale)}`);
+  return checked({ pattern, read: (digits) => `${digits}::DECIMAL(18,${scale})::${decimalType(scale)}` });
 }
 
 /**

@@ -9,6 +9,8 @@ export interface Form {
   type: 'NUMBER' | 'BIGINT' | 'BOOLEAN' | 'DATE' | 'TIMESTAMP' | 'TIMESTAMPTZ' | 'TIME';
   /** Must match the whole value, in syntax that JavaScript and DuckDB share. Case is ignored. */
   pattern: string;
+  /** SQL that spares most values the pattern: true only of a value that fits, and several times quicker. */
+  isUsual?(text: string): string;
   /** Must be found in at least one value: without it, the column is more likely codes or phone numbers. */
   evidence?: string;
   convention?: Convention;
@@ -38,8 +40,12 @@ export function looksLike({ type, pattern, unit }: Form, text: string): boolean 
 export const sqlMatches = (text: string, pattern: string): string =>
   `regexp_full_match(${text}, ${sqlString(pattern)}, 'i')`;
 
+/** SQL for `outcome` if the text matches the pattern, or is in the usual spelling. */
+export const whenMatching = ({ pattern, isUsual }: Pick<Form, 'pattern' | 'isUsual'>, text: string, outcome: string) =>
+  `CASE ${isUsual ? `WHEN ${isUsual(text)} THEN ${outcome}` : ''} WHEN ${sqlMatches(text, pattern)} THEN ${outcome} END`;
+
 /** SQL for whether a value fits. One of nothing but spaces counts as empty, and so fits any form. */
 export function sqlFits(form: Form, text: string): string {
-  const isValid = form.type.startsWith('TIME') || form.type === 'DATE' ? ` AND ${form.read(text)} IS NOT NULL` : '';
-  return `CASE WHEN ${text} IS NULL OR (${sqlMatches(text, form.pattern)}${isValid}) THEN true ELSE ${trimmed(text)} = '' END`;
+  const isValid = form.type.startsWith('TIME') || form.type === 'DATE' ? `${form.read(text)} IS NOT NULL` : 'true';
+  return `CASE WHEN ${text} IS NULL OR ${whenMatching(form, text, isValid)} THEN true ELSE ${trimmed(text)} = '' END`;
 }

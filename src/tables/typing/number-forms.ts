@@ -68,7 +68,12 @@ function dressed(mark: '.' | ',', sign: string | undefined, isForced: boolean): 
   };
 }
 
-const INTEGER: Form = { type: 'BIGINT', pattern: '-?(0|[1-9]\\d{0,17})', read: castTo('BIGINT') };
+const INTEGER: Form = {
+  type: 'BIGINT',
+  pattern: '-?(0|[1-9]\\d{0,17})',
+  isUsual: (text) => `strlen(${text}) < 19 AND ${castTo('BIGINT')(text)}::VARCHAR = ${text}`,
+  read: castTo('BIGINT'),
+};
 export const PLAIN: Form = { type: 'NUMBER', convention: '.', pattern: `-?${WHOLE}(\\.\\d+)?`, read: (text) => text };
 
 /** The plain forms come first, as they are the quickest to check. A forced column may have leading zeros. */
@@ -88,6 +93,7 @@ export const NATIVE_NUMBER_FORMS: Form[] = [
 export const PLAIN_BOOLEAN: Form = {
   type: 'BOOLEAN',
   pattern: 'true|false',
+  isUsual: (text) => `${text} = 'true' OR ${text} = 'false'`,
   read: (text) => `CASE WHEN ${text} BETWEEN 'A' AND 'z' THEN strlen(${text}) = 4 END`,
 };
 

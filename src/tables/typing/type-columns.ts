@@ -2,7 +2,7 @@ import { Fault } from '../../model/problems';
 import type { ColumnType } from '../../model/step-types/shared-settings';
 import { sqlName } from '../../model/tokens/sql-renderer';
 import type { Reading, Source, TextHints } from '../sources/source';
-import { decimalType, MOST_EXACT_DECIMALS, type Table } from '../table';
+import { decimalType, isPlain, MOST_EXACT_DECIMALS, type Table } from '../table';
 import { Conventions } from './conventions';
 import { DASHED_SHORT_DATES, DATE_FORMS, FORCED_DATE_FORMS } from './date-forms';
 import { Finder } from './finder';
@@ -33,6 +33,7 @@ export function candidatesFor(hints: TextHints, forced: ColumnType | undefined, 
   ];
 }
 
+const MOST_CELLS_IN_MEMORY = 1_000_000;
 const WHOLE_DECIMAL = decimalType(0, 19);
 
 const significant = (number: string): string => `trim(regexp_replace(${number}, '[eE].*|\\D', '', 'g'), '0')`;
@@ -136,7 +137,10 @@ export async function typeColumns(source: Source, forced: Map<string, ColumnType
   }
   if (converted.size === 0) return table;
   const columns = table.columns.map(({ name }) => `${converted.get(name) ?? sqlName(name)} AS ${sqlName(name)}`);
-  const typed = await reading.tables.create(`SELECT ${columns} FROM ${table.sql}`);
+  const query = `SELECT ${columns} FROM ${table.sql}`;
+  const isLarge =
+    table.rowCount * columns.length > MOST_CELLS_IN_MEMORY && table.columns.every(({ type }) => isPlain(type));
+  const typed = await (isLarge ? reading.tables.createInFile(query) : reading.tables.create(query));
   await reading.tables.drop(table);
   return typed;
 }
