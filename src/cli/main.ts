@@ -1,9 +1,8 @@
 import './thread-pool';
-import { enableCompileCache } from 'node:module';
 import { CommanderError } from 'commander';
-import envPaths from 'env-paths';
 import { fileFault } from '../files/errors';
 import { Fault, messageOf } from '../model/problems';
+import { cacheCompiledCode } from './code-cache';
 import { EXIT, type Outcome, printJson, printProblems } from './outcome';
 import { createProgram } from './program';
 
@@ -36,7 +35,6 @@ function fail(thrown: unknown): void {
 // A reader that stops early, as `head` does, is no reason to abandon a run.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
-// Not in Node's usual place, the temporary folder, where other users could put code.
-enableCompileCache(envPaths('run-workbook', { suffix: '' }).cache);
-
-createProgram(finish).parseAsync().catch(fail);
+const program = createProgram(finish);
+cacheCompiledCode(program.commands.find((command) => command.name() === process.argv[2])?.name() ?? 'run');
+program.parseAsync().catch(fail);

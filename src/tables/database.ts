@@ -21,6 +21,20 @@ function memoryLimits(): { lean: number; roomy: number; most: number } {
   return { lean: Math.min(most, 220), roomy: Math.min(most, 300 * availableParallelism()), most };
 }
 
+const newInstance = (): Promise<DuckDBInstance> =>
+  DuckDBInstance.create(':memory:', {
+    autoinstall_known_extensions: 'false',
+    autoload_known_extensions: 'false',
+    // It turns an IN of five values or more into a join, which shuffles the rows.
+    disabled_optimizers: 'in_clause',
+    memory_limit: `${memoryLimits().lean}MiB`,
+  });
+
+const early: Promise<DuckDBInstance>[] = [];
+
+/** Starts the first database's DuckDB now, on another thread, as that takes as long as reading a workbook. */
+export const startDatabaseEarly = (): void => void early.push(newInstance());
+
 const isOutOfMemory = (error: unknown): boolean => messageOf(error).startsWith('Out of Memory Error');
 
 /** One run's DuckDB, and a private folder for what does not fit in memory. Both are made when they are first needed. */
@@ -47,18 +61,12 @@ export class Database {
   }
 
   private async start(): Promise<DuckDBInstance> {
-    const instance = await DuckDBInstance.create(':memory:', {
-      autoinstall_known_extensions: 'false',
-      autoload_known_extensions: 'false',
-      // It turns an IN of five values or more into a join, which shuffles the rows.
-      disabled_optimizers: 'in_clause',
-      memory_limit: `${this.limits.lean}MiB`,
-      temp_directory: join(this.scratch, 'spill'),
-      max_temp_directory_size: '200GiB',
-    });
+    const instance = await (early.pop() ?? newInstance());
     this.instance = instance;
     const connection = await instance.connect();
-    await connection.run(`SET GLOBAL ieee_floating_point_ops = false; SET GLOBAL TimeZone = ${sqlString(this.zone)}`);
+    await connection.run(`
+      SET GLOBAL ieee_floating_point_ops = false; SET GLOBAL TimeZone = ${sqlString(this.zone)};
+      SET GLOBAL temp_directory = ${sqlString(join(this.scratch, 'spill'))}; SET GLOBAL max_temp_directory_size = '200GiB'`);
     this.idle.push(connection);
     return instance;
   }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { deskWith, sql, step } from '../support/desk';
 import { readAll } from './read';
 
 const HEADER = 'id,day,price,paid,note,later';
@@ -8,6 +9,8 @@ const ROWS = Array.from({ length: 2100 }, (_, at) => `${at},2026-01-${10 + (at %
 const ENDINGS = [
   ['9, ,,,x,'],
   ['007,2026-01-10,1.5,true,x,'],
+  ['-0,0500-01-10,1.5,true,x,'],
+  ['9223372036854775807,infinity,1.5,true,x,'],
   ['9,2026-02-30,1.5,true,x,'],
   ['9,2026-01-10 08:30,1.255,TRUE,x,'],
   ['9,2026-01-10,123456789012345678.5, true,x,'],
@@ -28,4 +31,27 @@ test('a large file, whose types are tried while it is read, gives what the same 
   const [small, large] = await Promise.all([read('x'), read('x'.repeat(2100))]);
   expect(small[0].types).toEqual(['BIGINT', 'DATE', 'DECIMAL(19,1)', 'BOOLEAN', 'VARCHAR']);
   expect(withoutPlaces(large)).toEqual(withoutPlaces(small));
+});
+
+test('a large file serves any query and any write, whatever its columns are called', async () => {
+  const lines = Array.from({ length: 30_000 }, (_, at) => `${at * 2},${at % 7},${'x'.repeat(150)}`);
+  const often = Array.from({ length: 8 }, (_, at) =>
+    sql(`q${at}`, `select sum(position) + ${at} as n from \${step_big}`),
+  );
+  const desk = await deskWith(
+    [
+      step('big', 'read_file', { from: 'big.csv' }),
+      sql('ids', 'select max(rowid) as last, max(${step_big}.file_row_number) as own from ${step_big}'),
+      ...often,
+      step('sheet', 'write_sheet', { from: '${step_big}', to: 'Out', details: 'workbook: out.xlsx' }),
+      step('back', 'read_file', { from: 'out.xlsx', depends_on: 'sheet' }),
+      sql('same', 'select count(*) as n from ${step_big} a positional join ${step_back} b where a = b'),
+    ],
+    { 'big.csv': `file_row_number,position,c0\n${lines.join('\n')}\n` },
+  );
+  await desk.succeed();
+  expect(await desk.rows('ids')).toEqual([{ last: 29_999, own: 59_998 }]);
+  expect([await desk.rows('q0'), await desk.rows('q7')]).toEqual([[{ n: 89_995 }], [{ n: 90_002 }]]);
+  expect(await desk.rows('same')).toEqual([{ n: 30_000 }]);
+  expect((await desk.show('big', 'csv')).split('\n').slice(1, -1)).toEqual(lines);
 });

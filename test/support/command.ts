@@ -2,4 +2,6 @@ import { join } from 'node:path';
 
 export const COMMAND = join(import.meta.dirname, '../../dist/run-workbook.cjs');
 
-export const NODE_FLAGS = ['--require', join(import.meta.dirname, 'code-cache.cjs')];
+export const NODE_FLAGS = ['--require', join(import.meta.dirname, 'wasm-tiering.cjs')];
+
+export const CODE_CACHE = join(import.meta.dirname, '../../node_modules/.cache/compiled');

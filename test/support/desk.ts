@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import ExcelJS from 'exceljs';
 import { expect, onTestFinished } from 'vitest';
-import { COMMAND, NODE_FLAGS } from './command';
+import { CODE_CACHE, COMMAND, NODE_FLAGS } from './command';
 
 export { COMMAND };
 
@@ -84,7 +84,7 @@ export class Desk {
       PATH,
       SystemRoot,
       TZ: 'UTC',
-      NODE_DISABLE_COMPILE_CACHE: '1',
+      NODE_COMPILE_CACHE: CODE_CACHE,
       RUN_WORKBOOK_HOME: this.home,
       ...this.env,
     };

@@ -74,6 +74,7 @@ function spelled({ pattern, formats, convention }: Layout, type: 'DATE' | 'TIMES
   return {
     type,
     convention,
+    sign: /\d\D+\d/,
     pattern: `${PAD}(${pattern}|${ISO_DATE})${timePattern ? `(,? +${timePattern})?` : ''}${PAD}`,
     read: (text) => `(${read(text)})::${type}`,
   };

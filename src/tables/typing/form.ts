@@ -9,6 +9,8 @@ export interface Form {
   type: 'NUMBER' | 'BIGINT' | 'BOOLEAN' | 'DATE' | 'TIMESTAMP' | 'TIMESTAMPTZ' | 'TIME';
   /** Must match the whole value, in syntax that JavaScript and DuckDB share. Case is ignored. */
   pattern: string;
+  /** Found in every value that fits. Most others lack it, which saves compiling a long pattern. */
+  sign?: RegExp;
   /** SQL that spares most values the pattern: true only of a value that fits, and several times quicker. */
   isUsual?(text: string): string;
   /** Must be found in at least one value: without it, the column is more likely codes or phone numbers. */
@@ -30,7 +32,8 @@ export const castTo = (type: string) => (text: string) => `TRY_CAST(${text} AS $
 
 const compiled = new Map<string, RegExp>();
 
-export function looksLike({ type, pattern, unit }: Form, text: string): boolean {
+export function looksLike({ type, pattern, unit, sign }: Form, text: string): boolean {
+  if (sign && !sign.test(text)) return false;
   // Most text fails here, which saves compiling the patterns.
   if (type !== 'BOOLEAN' && !/\d|- {2}/.test(text) && !(unit && text.includes(unit))) return false;
   if (!compiled.has(pattern)) compiled.set(pattern, new RegExp(`^(?:${pattern})$`, 'i'));
