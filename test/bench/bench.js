@@ -1,8 +1,10 @@
 // npm run bench [-- TASK…]: times the built command and its peers in turn, as whole processes, and checks their answers.
 import assert from 'node:assert/strict';
+import { api, commands } from './tasks/commands.js';
 import { group, hugeCsv } from './tasks/files.js';
 import { growth } from './tasks/growth.js';
 import { postgres } from './tasks/postgres.js';
+import { services } from './tasks/services.js';
 import { fullSheet, read, refresh, write } from './tasks/sheets.js';
 import { loop, starter, steps } from './tasks/steps.js';
 import { withFolder } from './timing.js';
@@ -17,6 +19,9 @@ const TASKS = {
   starter,
   loop,
   growth,
+  services,
+  commands,
+  api,
   'full-sheet': fullSheet,
   'huge-csv': hugeCsv,
 };

@@ -87,7 +87,7 @@ export async function saveWorkbook(name, count) {
 export function saveJob(steps, variables = {}) {
   const workbook = new ExcelJS.Workbook();
   const columns = [...new Set(steps.flatMap(([, , cells]) => Object.keys(cells)))];
-  const header = columns.map((name) => (/^(details|inside)$/.test(name) ? name : `details.${name}`));
+  const header = columns.map((name) => (/^(details|inside|job|depends_on)$/.test(name) ? name : `details.${name}`));
   workbook
     .addWorksheet('Steps')
     .addRows([

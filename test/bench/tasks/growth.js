@@ -1,12 +1,10 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { saveJob } from '../data.js';
-import { at, counted, measureOurs, prints, scaled } from '../timing.js';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { inRounds, made, numbers, timeShapes } from '../shapes.js';
+import { at } from '../timing.js';
 
-const numbers = (count) => Array.from({ length: count }, (_, index) => index);
 const csv = (name, rows) => writeFileSync(at(name), `${rows.join('\n')}\n`);
 
 const readCsv = ['rows', 'read_file', { from: 'in.csv' }];
-const made = (select, count) => ['rows', 'sql', { code: `select ${select} from range(${count}) t(n)` }];
 const throughSheet = (details = '') => [
   ['sheet', 'write_sheet', { from: '${step_rows}', to: 'Data', details: `workbook: out.xlsx${details}` }],
   ['last', 'read_sheet', { from: 'Data', details: 'workbook: out.xlsx' }],
@@ -16,7 +14,6 @@ const throughFile = (name) => [
   ['last', 'read_file', { from: name }],
 ];
 
-/** Each has its smaller size, and gives steps that end with `last`, which has `count` rows unless it says otherwise. */
 const KINDS = {
   'columns, from CSV through a sheet': [
     100,
@@ -118,37 +115,61 @@ const KINDS = {
       ],
     ],
   ],
-  'rounds of a query': [
+  'small files, moved': [
     200,
+    (count) => {
+      mkdirSync(at('many'));
+      for (const n of numbers(count)) csv(`many/${n}.csv`, [n]);
+      return [[['last', 'move_file', { from: 'many/*.csv', to: 'made' }]]];
+    },
+  ],
+  'rounds of a query': [1000, (count) => [inRounds(count, ['last', 'sql', { code: 'select {!row.n} as n' }])]],
+  'rounds that each write a file': [
+    100,
+    (count) => [
+      inRounds(
+        count,
+        ['part', 'sql', { code: 'select {!row.n} as n, * from range(20)' }],
+        ['last', 'write_file', { from: '${step_part}', to: 'made/{!row.n}.csv' }],
+      ),
+      count * 20,
+    ],
+  ],
+  'rounds that append to one file': [
+    100,
+    (count) => [
+      inRounds(
+        count,
+        ['part', 'sql', { code: 'select {!row.n} as n, * from range(20)' }],
+        ['last', 'write_file', { from: '${step_part}', to: 'made/all.csv', details: 'mode: append' }],
+      ),
+      count * 20,
+    ],
+  ],
+  'rounds of while, with a counter': [
+    1000,
     (count) => [
       [
-        made('n', count),
-        ['each', 'for_each', { from: '${step_rows}' }],
-        ['last', 'sql', { code: 'select {!row.n} as n', inside: 'each' }],
+        ['last', 'while', { code: `{!job.n} < ${count}`, details: 'max_rounds: 1000000' }],
+        ['n', 'set_variable', { code: '{!job.n} + 1', inside: 'last' }],
+      ],
+      count,
+      { n: 0 },
+    ],
+  ],
+  'calls of another job': [
+    50,
+    (count) => [
+      [
+        ['one', 'sql', { code: 'select 1 as n', job: 'other' }],
+        ...inRounds(
+          count,
+          ['call', 'run_job', { from: 'other' }],
+          ['last', 'read_result', { from: 'other/one', depends_on: 'call' }],
+        ).map(([name, type, cells]) => [name, type, { ...cells, job: 'main' }]),
       ],
     ],
   ],
 };
 
-/** Ten times the input should take no more than ten times as long. */
-export async function growth() {
-  console.log('\nOther shapes of work, at one and at ten times their size, run once');
-  for (const [name, [size, prepare]] of Object.entries(KINDS)) {
-    const timings = [];
-    for (const count of [size, size * 10].map(scaled)) {
-      for (const file of ['out.xlsx', 'out.db', 'many']) rmSync(at(file), { recursive: true, force: true });
-      const [steps, rows = count] = prepare(count);
-      await saveJob([
-        ...steps,
-        ['total', 'sql', { code: 'select count(*) as n from ${step_last}' }],
-        ['print', 'log', { code: 'counted ${step_total.n}' }],
-      ]);
-      const { seconds, megabytes, printed } = measureOurs('jobs.xlsx');
-      prints(`counted ${rows}`)(printed);
-      timings.push(
-        `${counted(count).padStart(10)}: ${seconds.toFixed(2).padStart(6)} s ${megabytes.toFixed(0).padStart(5)} MB`,
-      );
-    }
-    console.log(`  ${name.padEnd(40)}${timings.join('  ')}`);
-  }
-}
+export const growth = () => timeShapes('Other shapes of work', KINDS);
