@@ -55,3 +55,32 @@ test('a large file serves any query and any write, whatever its columns are call
   expect(await desk.rows('same')).toEqual([{ n: 30_000 }]);
   expect((await desk.show('big', 'csv')).split('\n').slice(1, -1)).toEqual(lines);
 });
+
+test('a long array inside a document gives what a short one does, wherever the path leads', async () => {
+  const records = (note) =>
+    Array.from({ length: 2000 }, (_, n) => `{"n":${n}.10,"tags":["]"],"note":"${note}"}`).join();
+  const inputs = (note) =>
+    [
+      [`{"a":["[",0.5],"data":{"items":[${records(note)},null]},"z":[{"n":1}]}`, 'data.items'],
+      [`{"data":[${records(note)}],"z":[{"n":1}]}`, 'z'],
+      [`{"data":[${records(note)}]}\n{"data":[{"n":7}]}`, 'data'],
+      [`{"data":[${records(note)}],"data":[]}`, 'data'],
+      [`{"data":[${records(note)}]}`, 'date'],
+      [`{"data":[${records(note)},\n{"n":oops}]}`, 'data'],
+    ].map(([content, path]) => ({
+      name: 'in.json',
+      content,
+      details: `path: ${path}`,
+      query: 'select count(*), sum(n) from rows',
+    }));
+  const [small, large] = await Promise.all([readAll(inputs('x')), readAll(inputs('x'.repeat(2200)))]);
+  expect(small.map(({ rows }) => rows?.[0])).toEqual([
+    ['2001', '1999200.00'],
+    ['1', '1'],
+    ['2001', '1999207.00'],
+    undefined,
+    undefined,
+    undefined,
+  ]);
+  expect(large).toEqual(small);
+});

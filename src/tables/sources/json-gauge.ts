@@ -5,7 +5,7 @@ const DEEPEST = 100;
 const LONGEST_TEXT = 16 * MEGA;
 const LONGEST_LINE = 64 * MEGA;
 const LARGEST_DOCUMENT = 256 * MEGA;
-const LONG_ARRAY = 4 * MEGA;
+export const LONG_ARRAY = 4 * MEGA;
 
 const [LINE_FEED, QUOTE, BRACKET, BACKSLASH] = [0x0a, 0x22, 0x5b, 0x5c];
 const [MINUS, POINT, ZERO, LETTERS, EXPONENT] = [0x2d, 0x2e, 0x30, 0x41, 0x65];
@@ -16,6 +16,10 @@ const [AS_BRACE, OPENING, CLOSING] = [0x20, 0x7b, 0x7d];
 export class JsonGauge {
   size = 0;
   longestLine = 0;
+  /** Of those that lie in no other array: where it starts, and where its last byte is. */
+  longestArray = { start: 0, end: 0 };
+  private openArrays = 0;
+  private arrayStart = 0;
   private line = 1;
   private lineStart = 0;
   private depth = 0;
@@ -61,8 +65,11 @@ export class JsonGauge {
       } else if (byte === QUOTE) textStart = size + at;
       else if (byte === POINT || (byte === MINUS && bytes[at + 1] === ZERO)) fractions.push(at);
       else if ((byte | AS_BRACE) === EXPONENT && (bytes[at - 1] as number) < LETTERS) fractions.push(at);
-      else if ((byte | AS_BRACE) === CLOSING) depth--;
-      else if ((byte | AS_BRACE) === OPENING) {
+      else if ((byte | AS_BRACE) === CLOSING) {
+        depth--;
+        if (byte !== CLOSING && --this.openArrays === 0) this.measureArray(size + at);
+      } else if ((byte | AS_BRACE) === OPENING) {
+        if (byte === BRACKET && this.openArrays++ === 0) this.arrayStart = size + at;
         if (depth === 0) this.isOneArray = this.isOneArray === undefined && byte === BRACKET;
         if (++depth > DEEPEST) throw this.fault(`is nested over ${DEEPEST} levels deep. Export it flatter.`);
       }
@@ -70,17 +77,25 @@ export class JsonGauge {
     Object.assign(this, { depth, textStart, isEscaped: at > bytes.length, size: size + bytes.length });
     if (textStart >= 0) this.measureText(this.size - textStart);
     this.measureLine(this.size);
+    return fractions;
+  }
+
+  refuseLargeDocument(): void {
     if (!this.isLines && !this.isOneArray && !this.fitsInMemory)
       throw new Fault(
         `${this.label} is over ${LARGEST_DOCUMENT / MEGA} MB. Save it as one array or as JSON Lines, which have no such limit.`,
       );
-    return fractions;
   }
 
   /** DuckDB would take a long array that ends after a comma for complete. */
   end(): void {
     if (this.isLongArray && !this.isLines && this.depth !== 0)
       throw new Fault(`${this.label} is cut short: its array is never closed. Export it again.`);
+  }
+
+  private measureArray(end: number): void {
+    const { longestArray: longest, arrayStart: start } = this;
+    if (end - start > longest.end - longest.start) this.longestArray = { start, end };
   }
 
   private measureText(length: number): void {

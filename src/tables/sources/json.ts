@@ -1,124 +1,13 @@
-import { rm, stat, writeFile } from 'node:fs/promises';
 import type { LocalFile } from '../../files/find';
-import { readText } from '../../files/read';
-import { Fault, unknown } from '../../model/problems';
-import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
-import { QueryFault } from '../query-fault';
+import { Fault } from '../../model/problems';
+import { sqlName } from '../../model/tokens/sql-renderer';
 import type { Table } from '../table';
-import { sqlPath, type Tables } from '../tables';
-import { columnNames, emptySource, plainName } from './header';
+import { columnNames, plainName } from './header';
 import { columnValue, type JsonColumn, survey } from './json-columns';
-import { explainedJson } from './json-faults';
-import { JsonGauge } from './json-gauge';
-import { MOST_GROWTH, marked, sqlUnmarked, withWholeNumbers } from './json-numbers';
-import { MOST_COLUMNS, refuseTooSparse, refuseTooWide } from './limits';
+import { sqlUnmarked } from './json-numbers';
+import { type JsonOptions, keysOf, member, pick, readRecords } from './json-records';
+import { refuseTooSparse, refuseTooWide } from './limits';
 import type { Reading, Source } from './source';
-
-export interface JsonOptions {
-  isLines: boolean;
-  path: string | undefined;
-  encoding: string | undefined;
-}
-
-/** DuckDB's own size for the buffer that holds a line. */
-const USUAL_BUFFER = 2 ** 24;
-const SHAPES_AT_ONCE = 10_000;
-
-/** A struct of an object's members. */
-const pick = (object: string, structure: Record<string, unknown>): string =>
-  `json_transform(${object}, ${sqlString(JSON.stringify(structure))})`;
-
-const member = (object: string, key: string): string =>
-  key === '' ? `(${object} -> '/')` : `${pick(object, { [key]: 'JSON' })}.${sqlName(key)}`;
-
-/** Each element of an array, or else the value itself, as a row. Without OFFSET, DuckDB parses the array anew for each chunk of rows. */
-const elements = (from: string, value: string): string => `
-  SELECT unnest(list) AS record FROM (
-    SELECT CASE WHEN starts_with(ltrim(value, E' \\t\\r\\n'), '[')
-      THEN ${pick(`'{"all":' || value || '}'`, { all: ['JSON'] })}."all" ELSE [value] END AS list
-    FROM (SELECT ${value} AS value FROM ${from}) WHERE value IS NOT NULL OFFSET 0)`;
-
-/** The keys in the order in which they first come, and how many members all records have. */
-async function keysOf(tables: Tables, records: Table, label: string): Promise<{ keys: string[]; members: number }> {
-  const shapes = await tables.create(`
-    SELECT to_json(keys)::VARCHAR AS shape, first, records
-    FROM (SELECT json_keys(record) AS keys, min(rowid) AS first, count(*) AS records FROM ${records.sql} GROUP BY keys)
-    WHERE keys IS NOT NULL ORDER BY first`);
-  const all = new Set<string>();
-  let members = 0;
-  for (let start = 0; start < shapes.rowCount && all.size <= MOST_COLUMNS; start += SHAPES_AT_ONCE) {
-    const some = await tables.rows(`FROM ${shapes.sql} WHERE rowid BETWEEN ${start} AND ${start + SHAPES_AT_ONCE - 1}`);
-    for (const [shape, first, times] of some) {
-      const keys = JSON.parse(String(shape)) as string[];
-      const own = new Set<string>();
-      const twice = keys.find((key) => own.size === own.add(key).size);
-      if (twice !== undefined)
-        throw new Fault(`record ${Number(first) + 1} of ${label} has the key "${twice}" twice. Remove or rename one.`);
-      if (keys.some((key) => key.includes('\0')))
-        throw new Fault(`record ${Number(first) + 1} of ${label} has a key with \\u0000 in it. Rename it.`);
-      for (const key of keys) all.add(key);
-      members += keys.length * Number(times);
-    }
-  }
-  await tables.drop(shapes);
-  return { keys: [...all], members };
-}
-
-/** DuckDB ends a line only at \n. JSON has no bare \r inside a value, so none is changed. */
-async function* forParser(texts: AsyncIterable<string>, gauge: JsonGauge): AsyncGenerator<Buffer> {
-  for await (const text of withWholeNumbers(texts)) {
-    const bytes = Buffer.from(text.replace(/\r\n?/g, '\n'));
-    yield marked(bytes, gauge.pass(bytes));
-  }
-  gauge.end();
-}
-
-/** A document is parsed whole, in some fifteen times its size. One long array need not be, unless its fault has to be placed. */
-async function streamArray(path: string, gauge: JsonGauge, tables: Tables): Promise<Table | undefined> {
-  try {
-    return await tables.create(
-      `SELECT nullif(json::VARCHAR, 'null')::JSON AS record FROM read_json_objects(${sqlPath(path)}, format = 'array')`,
-    );
-  } catch (error) {
-    if (error instanceof QueryFault && gauge.fitsInMemory) return undefined;
-    throw error;
-  }
-}
-
-async function parse(file: LocalFile, { isLines, encoding }: JsonOptions, tables: Tables): Promise<Table> {
-  const path = tables.scratchFile();
-  const gauge = new JsonGauge(file.label, isLines);
-  await writeFile(path, forParser(readText(file, encoding), gauge), { signal: tables.signal });
-  if (gauge.size === 0 && !isLines) throw emptySource(file.label);
-  const { size } = await stat(path);
-  const options = isLines
-    ? `format = 'newline_delimited', maximum_object_size = ${Math.max(USUAL_BUFFER, Math.min(size, gauge.longestLine * MOST_GROWTH) + 1)}`
-    : `format = 'unstructured', maximum_object_size = ${size + 1}`;
-  try {
-    const streamed = !isLines && gauge.isLongArray ? await streamArray(path, gauge, tables) : undefined;
-    return streamed ?? (await tables.create(elements(`read_json_objects(${sqlPath(path)}, ${options})`, 'json')));
-  } catch (error) {
-    throw await explainedJson(error, path, file.label, isLines);
-  } finally {
-    await rm(path);
-  }
-}
-
-async function descend(tables: Tables, documents: Table, path: string, label: string): Promise<Table> {
-  let records = documents;
-  for (const key of path
-    .replace(/^\$\.?|\[\*?\]/g, '')
-    .split('.')
-    .filter(Boolean)) {
-    const { keys } = await keysOf(tables, records, label);
-    if (records.rowCount > 0 && !keys.includes(key))
-      throw new Fault(`${label}: ${unknown('key', key, keys)}`, { setting: 'path' });
-    const inner = await tables.create(elements(records.sql, member('record', key)));
-    await tables.drop(records);
-    records = inner;
-  }
-  return records;
-}
 
 /** The path to the first list of records in an outline of a document. */
 function pathToRecords(outline: unknown): string[] | undefined {
@@ -172,7 +61,7 @@ async function explainText(
 
 export async function jsonSource(file: LocalFile, options: JsonOptions, reading: Reading): Promise<Source> {
   const { tables, settings } = reading;
-  const records = await descend(tables, await parse(file, options, tables), options.path ?? '', file.label);
+  const records = await readRecords(file, options, tables);
   const { keys, members: values } = await keysOf(tables, records, file.label);
   refuseTooWide(
     keys.length,
