@@ -9,7 +9,7 @@ import { Fault, type Problem, stops, unknown } from '../model/problems';
 import { chainOf, type Schedule, subjectOf, warnOutdated } from '../model/schedules/schedule';
 import { Secrets } from '../model/secrets';
 import type { Value } from '../model/value';
-import { Catalog, slotName } from '../model/variables/catalog';
+import { Catalog, type Slot, slotName } from '../model/variables/catalog';
 import { Variables } from '../model/variables/variables';
 import type { Store } from '../store/store';
 import { Database } from '../tables/database';
@@ -99,13 +99,14 @@ export class Engine implements Workshop {
     const { definitions, problems } = this.project;
     this.spare ??= this.openDatabase(this.zone.name);
     const tables = this.spare.tables();
+    const soundConstants = new Set<Slot>();
     for (const job of jobs ?? definitions.jobs.values()) {
       if (!job.enabled) continue;
       const own = problems.of(job.name);
       const plan = new Plan(definitions, job, own);
       this.plans.set(job, plan);
       const variables = own.attempt(null, () => this.variablesOf(plan.catalog, { triggerFile: ANY_FILE }));
-      for (const { field, sql } of variables ? rehearse(plan, variables, own) : []) {
+      for (const { field, sql } of variables ? rehearse(plan, variables, own, soundConstants) : []) {
         await checkSyntax(tables, sql).catch((error) => {
           if (!(error instanceof Fault)) throw error;
           own.error(field.cell, withSqlLine(error, field, sql));

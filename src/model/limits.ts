@@ -9,7 +9,7 @@ export const MOST = {
   /** Excel's own. */
   cellLength: 32_767,
   jobs: 1000,
-  /** Effects and the setters of a variable are put in order pair by pair. */
+  /** Each step that reads a file or a service is compared with each that writes one. */
   stepsInJob: 3000,
   blockDepth: 50,
   variableDepth: 100,

@@ -16,12 +16,12 @@ export class Graph<Node, Reason> {
   }
 
   /** All that the node waits for, through other nodes too. */
-  upstream(node: Node, found = new Set<Node>()): Set<Node> {
-    return reach(node, (next) => this.needs(next).keys(), found);
+  upstream(node: Node): Reach<Node> {
+    return new Reach(node, (next) => this.needs(next).keys());
   }
 
-  downstream(node: Node): Set<Node> {
-    return reach(node, (next) => this.backward.get(next) ?? [], new Set());
+  private downstream(node: Node): Reach<Node> {
+    return new Reach(node, (next) => this.backward.get(next) ?? []);
   }
 
   /** Adds the edge unless it would close a cycle; then it gives that cycle, from `node` back to `node`. */
@@ -32,16 +32,19 @@ export class Graph<Node, Reason> {
     return undefined;
   }
 
-  /** Makes the node wait for each candidate that does not wait for it. Gives all that it then waits for. */
+  /** Makes the node wait for each candidate that does not wait for it. Gives those that it then waits for. */
   linkWherePossible(node: Node, candidates: Node[], reason: Reason): Set<Node> {
-    const downstream = this.downstream(node);
-    const upstream = this.upstream(node);
+    const [upstream, downstream] = [this.upstream(node), this.downstream(node)];
+    const awaited = new Set<Node>();
     for (const candidate of candidates) {
-      if (candidate === node || downstream.has(candidate) || upstream.has(candidate)) continue;
-      this.add(node, candidate, reason);
-      this.upstream(candidate, upstream.add(candidate));
+      if (!upstream.has(candidate)) {
+        if (candidate === node || downstream.has(candidate)) continue;
+        this.add(node, candidate, reason);
+        upstream.add(candidate);
+      }
+      awaited.add(candidate);
     }
-    return upstream;
+    return awaited;
   }
 
   private add(node: Node, needed: Node, reason: Reason): void {
@@ -50,23 +53,45 @@ export class Graph<Node, Reason> {
   }
 
   private path(from: Node, to: Node): Node[] {
-    const leadsThere = this.downstream(to).add(to);
+    const leadsThere = this.downstream(to);
     const path = [from];
     for (let node = from; node !== to; path.push(node)) {
-      node = [...this.needs(node).keys()].find((next) => leadsThere.has(next)) as Node;
+      node = [...this.needs(node).keys()].find((next) => next === to || leadsThere.has(next)) as Node;
     }
     return path;
   }
 }
 
-function reach<Node>(start: Node, neighbours: (node: Node) => Iterable<Node>, found: Set<Node>): Set<Node> {
-  const pending = [start];
-  for (const node of pending) {
-    for (const next of neighbours(node)) {
-      if (found.has(next)) continue;
-      found.add(next);
-      pending.push(next);
-    }
+/** The nodes that edges lead to from a start. They are found only as far as a question needs. */
+class Reach<Node> {
+  private readonly found = new Set<Node>();
+  private readonly pending: Node[];
+  private done = 0;
+
+  constructor(
+    start: Node,
+    private readonly neighbours: (node: Node) => Iterable<Node>,
+  ) {
+    this.pending = [start];
   }
-  return found;
+
+  add(node: Node): void {
+    if (this.found.size < this.found.add(node).size) this.pending.push(node);
+  }
+
+  has(node: Node): boolean {
+    while (!this.found.has(node) && this.widen());
+    return this.found.has(node);
+  }
+
+  all(): Node[] {
+    while (this.widen());
+    return [...this.found];
+  }
+
+  private widen(): boolean {
+    if (this.done === this.pending.length) return false;
+    for (const next of this.neighbours(this.pending[this.done++] as Node)) this.add(next);
+    return true;
+  }
 }

@@ -6,6 +6,7 @@ import { Catalog, isVariable, type Slot } from '../variables/catalog';
 import { checkBlocks } from './check-blocks';
 import { conflicts, reachesOut } from './file-use';
 import { Graph } from './graph';
+import { Line } from './line';
 
 /** Why one step waits for another: it uses its result, says so, reads a variable that it sets, or stands below it. */
 export type Reason = 'result' | 'stated' | 'variable' | 'row order';
@@ -63,7 +64,7 @@ export class Plan {
   /** Whether a step that it waits for may make what it needs. */
   followsWriteTo(step: Step): boolean {
     const awaited = [step, ...ancestorsOf(step)]
-      .flatMap((each) => [...this.graph.upstream(each)])
+      .flatMap((each) => this.graph.upstream(each).all())
       .flatMap(withDescendants);
     return awaited.some((other) => other.effect && (step.type === 'move_file' || this.conflict(step, other)));
   }
@@ -147,39 +148,57 @@ export class Plan {
       return waiting && awaited ? [{ other, waiting, awaited }] : [];
     });
     return [...groupBy(pairs, ({ waiting }) => waiting)].flatMap(([waiting, own]) => {
-      const upstream = this.graph.linkWherePossible(
+      const linked = this.graph.linkWherePossible(
         waiting,
         own.map(({ awaited }) => awaited),
         reason,
       );
-      return own.flatMap(({ other, awaited }) => (upstream.has(awaited) ? other : []));
+      return own.flatMap(({ other, awaited }) => (linked.has(awaited) ? other : []));
     });
+  }
+
+  /** The same for a line of steps, of which each waits for those before it. Mostly it is enough to wait for the last. */
+  private waitForLine(step: Step, line: Line, reason: Reason, others: Step[] = []): Step[] {
+    const waitFor = (steps: Step[]) =>
+      this.waitFor(
+        step,
+        [...steps, ...others].sort((a, b) => b.position - a.position),
+        reason,
+      );
+    const awaited = waitFor(line.ends);
+    return line.isCoveredBy(awaited) ? awaited : waitFor(line.steps);
   }
 
   private linkVariables(): void {
     const { steps } = this.job;
-    const setters = new Map<Slot, Step[]>();
-    const dependOn = (step: Step, others: Step[]) => {
-      for (const setter of this.waitFor(step, others, 'variable')) this.of(step).inputs.add(setter);
+    const setters = new Map<Slot, Line>();
+    const dependOn = (step: Step, awaited: Step[]) => {
+      for (const setter of awaited) this.of(step).inputs.add(setter);
     };
     for (const step of steps) {
       for (const slot of this.of(step).sets) {
-        dependOn(step, setters.get(slot)?.toReversed() ?? []);
-        setters.set(slot, [...(setters.get(slot) ?? []), step]);
+        const line = setters.get(slot) ?? new Line();
+        const awaited = this.waitForLine(step, line, 'variable');
+        dependOn(step, awaited);
+        setters.set(slot, line.add(step, awaited));
       }
     }
     // Setters in the rows above come first, so that two steps that each read what the other sets keep their row order.
     for (const isAbove of [true, false]) {
       for (const step of steps) {
-        const all = [...this.of(step).reads.keys()].flatMap((slot) => setters.get(slot) ?? []);
-        dependOn(step, all.filter((setter) => setter.position < step.position === isAbove).reverse());
+        const { reads, sets } = this.of(step);
+        for (const slot of reads.keys()) {
+          const line = setters.get(slot);
+          const isInOrder = !line || (line.isUnbroken && sets.includes(slot));
+          if (!isInOrder) dependOn(step, this.waitForLine(step, line.beside(step, isAbove), 'variable'));
+        }
       }
     }
     // A script or a program can test for a missing value; a token cannot.
     for (const step of steps.filter(({ settings }) => !settings.get('code')?.globals)) {
       for (const [slot, cell] of this.of(step).reads) {
         if (cell === step.cell) continue;
-        if (slot.start || setters.get(slot)?.some((setter) => this.of(step).inputs.has(setter))) continue;
+        if (slot.start || setters.get(slot)?.steps.some((setter) => this.of(step).inputs.has(setter))) continue;
         this.problems.error(
           cell,
           `"${slot.name}" is read here before any step sets it. Give it a starting value in the Variables sheet.`,
@@ -189,14 +208,18 @@ export class Plan {
   }
 
   private linkRowOrder(): void {
-    const above: Step[] = [];
+    const [effects, others] = [new Line(), [] as Step[]];
     for (const step of this.job.steps.filter((each) => each.effect || each.type === 'check' || reachesOut(each))) {
-      const isAwaited = (other: Step) =>
-        (step.effect && (other.type === 'check' || other.effect)) || this.conflict(step, other);
-      const awaited = this.waitFor(step, above.filter(isAwaited).reverse(), 'row order');
-      // Running part of a job must not get an effect past its checks.
-      for (const check of awaited.filter(({ type }) => type === 'check')) this.of(step).inputs.add(check);
-      above.push(step);
+      const isAwaited = (other: Step) => (step.effect && other.type === 'check') || this.conflict(step, other);
+      if (step.effect) {
+        const awaited = this.waitForLine(step, effects, 'row order', others.filter(isAwaited));
+        // Running part of a job must not get an effect past its checks.
+        for (const check of awaited.filter(({ type }) => type === 'check')) this.of(step).inputs.add(check);
+        effects.add(step, awaited);
+      } else {
+        this.waitFor(step, effects.steps.filter(isAwaited).reverse(), 'row order');
+        others.push(step);
+      }
     }
   }
 }

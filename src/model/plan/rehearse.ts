@@ -6,7 +6,7 @@ import { parseSetting } from '../step-types/declare';
 import { asQuery } from '../tokens/sql-rules';
 import type { Token } from '../tokens/token';
 import { string, type Value } from '../value';
-import { isVariable } from '../variables/catalog';
+import { isVariable, type Slot } from '../variables/catalog';
 import { NotYetKnown, type Variables } from '../variables/variables';
 import type { Plan } from './plan';
 
@@ -69,15 +69,26 @@ function rehearseStep(step: Step, variables: Variables, problems: Problems): Reh
   return queries;
 }
 
-/** Fills in every token that is known before the run, to find what is wrong with the values. */
-export function rehearse({ job, catalog }: Plan, variables: Variables, problems: Problems): Rehearsed[] {
+/**
+ * Fills in every token that is known before the run, to find what is wrong with the values.
+ * `soundConstants` gathers the variables that the next job need not try again.
+ */
+export function rehearse(
+  { job, catalog }: Plan,
+  variables: Variables,
+  problems: Problems,
+  soundConstants: Set<Slot>,
+): Rehearsed[] {
   for (const slot of catalog.slots()) {
     const { start } = slot;
+    if (soundConstants.has(slot)) continue;
     // A shared variable that draws on the environment matters only to the jobs that use it.
     const drawsOnOthers = start?.job !== job.name && start?.value?.tokens.some((token) => token.source === 'env');
     if (drawsOnOthers) continue;
     try {
       variables.start(slot);
+      if (!start?.value?.tokens.length && !variables.isGiven(slot) && !variables.inputs.kept.has(slot))
+        soundConstants.add(slot);
     } catch (error) {
       if (error instanceof Fault) problems.error(error.place.cell ?? start?.cell ?? null, error.message);
       else if (!(error instanceof NotYetKnown)) throw error;

@@ -43,39 +43,83 @@ function startRow(rows: VariableRow[], job: string): VariableRow | undefined {
 export const slotName = ({ name, key }: Pick<Slot, 'name' | 'key'>): string =>
   key === undefined ? name : `${name}.${key}`;
 
+function slotFor(rows: VariableRow[], job: string): Slot | undefined {
+  if (!rows[0]) return undefined;
+  const { scope, name, key } = rows[0];
+  return { scope, name, key, start: startRow(rows, job), rows };
+}
+
+/** All the rows for one slot, and the slot itself if it is the same for every job. */
+interface Entry {
+  rows: VariableRow[];
+  shared: Slot | undefined;
+}
+
+interface Index {
+  byId: Map<string, Entry>;
+  byName: Map<string, Entry[]>;
+}
+
+const indexes = new WeakMap<VariableRow[], Index>();
+
+/** Made once for a workbook, as every job sees most of its variables. */
+function indexOf(all: VariableRow[]): Index {
+  const index: Index = { byId: new Map(), byName: new Map() };
+  for (const [id, rows] of groupBy(all, slotId))
+    index.byId.set(id, { rows, shared: rows.every(({ job }) => job === undefined) ? slotFor(rows, '') : undefined });
+  index.byName = groupBy(index.byId.values(), ({ rows: [row] }) => `${row?.scope}.${row?.name}`);
+  indexes.set(all, index);
+  return index;
+}
+
 /** The variables that one job can name. */
 export class Catalog {
-  private readonly byName: Map<string, Slot[]>;
-  private readonly byId = new Map<string, Slot>();
+  private readonly index: Index;
+  private readonly own = new Map<Entry, Slot | undefined>();
+  private all: Slot[] | undefined;
 
   constructor(
     rows: VariableRow[],
     readonly job: string,
   ) {
-    const isVisible = (row: VariableRow) =>
-      row.job === undefined || row.job === job || (row.scope === 'global' && row.origin !== 'computed');
-    for (const row of rows.filter(isVisible)) {
-      const { scope, name, key } = row;
-      const slot = this.byId.get(slotId(row)) ?? { scope, name, key, start: undefined, rows: [] };
-      slot.rows.push(row);
-      this.byId.set(slotId(row), slot);
-    }
-    this.byName = groupBy(this.byId.values(), ({ scope, name }) => `${scope}.${name}`);
-    for (const slot of this.slots()) slot.start = startRow(slot.rows, job);
+    this.index = indexes.get(rows) ?? indexOf(rows);
   }
 
-  slots(): Slot[] {
-    return [...this.byName.values()].flat();
+  slots(): readonly Slot[] {
+    if (this.all) return this.all;
+    this.all = [];
+    for (const entries of this.index.byName.values()) this.addSlots(entries, this.all);
+    return this.all;
   }
 
   slotOf(row: VariableRow): Slot {
-    return this.byId.get(slotId(row)) as Slot;
+    return this.slotIn(this.index.byId.get(slotId(row)) as Entry) as Slot;
+  }
+
+  private slotIn(entry: Entry): Slot | undefined {
+    const { job, own } = this;
+    const isVisible = (row: VariableRow) =>
+      row.job === undefined || row.job === job || (row.scope === 'global' && row.origin !== 'computed');
+    if (!entry.shared && !own.has(entry)) own.set(entry, slotFor(entry.rows.filter(isVisible), job));
+    return entry.shared ?? own.get(entry);
+  }
+
+  private addSlots(entries: Entry[], slots: Slot[]): Slot[] {
+    for (const entry of entries) {
+      const slot = this.slotIn(entry);
+      if (slot) slots.push(slot);
+    }
+    return slots;
+  }
+
+  private named(scope: string, name: string): Slot[] {
+    return this.addSlots(this.index.byName.get(`${scope}.${name}`) ?? [], []);
   }
 
   /** What a job or global token reads: one slot, or all of a block's. */
   read(token: Token): Slot[] {
-    const slots = this.byName.get(`${token.source}.${token.name}`);
-    if (!slots) throw new Fault(this.explainUnknown(token));
+    const slots = this.named(token.source, token.name);
+    if (slots.length === 0) throw new Fault(this.explainUnknown(token));
     const whole = slots.find((slot) => slot.key === undefined);
     if (whole && slots.length > 1) {
       throw new Fault(`"${token.name}" has rows with a key and a row without one. Give this row a key too.`, {
@@ -99,7 +143,7 @@ export class Catalog {
     const rest = member === undefined ? '' : `.${member}`;
     const other = source === 'job' ? 'global' : 'job';
     const meant = (token: string) => `unknown variable "${name}". Did you mean ${token}?`;
-    if (this.byName.has(`${other}.${name}`)) return meant(`{!${other}.${name}${rest}}`);
+    if (this.named(other, name).length > 0) return meant(`{!${other}.${name}${rest}}`);
     if (rest && ['env', 'global', 'job', 'system', 'row'].includes(name)) return meant(`{!${name}${rest}}`);
     if (SYSTEM_NAMES.includes(name)) return meant(`{!system.${name}${rest}}`);
     const names = this.slots().flatMap((slot) => (slot.scope === source ? slot.name : []));
