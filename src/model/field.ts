@@ -108,9 +108,26 @@ function withinLimit(lookup: SqlLookup): SqlLookup {
   return { ...lookup, value };
 }
 
-export function scanField(entry: Entry, place: Place): Field {
-  const scanned = SCANNERS[place](entry.value.text.trim(), entry.value);
+/** The companion reads a whole workbook after each edit, and nearly all of its code is as it was. */
+const remembered = { scans: new Map<string, Scanned>(), length: 0 };
+const MOST_REMEMBERED_LENGTH = 1_000_000;
+const CODE_PLACES: Place[] = ['query', 'expression', 'server_sql', 'script'];
+
+function scan(value: Scalar, place: Place): Scanned {
+  const key = `${place} ${value.text}`;
+  const known = remembered.scans.get(key);
+  if (known) return known;
+  const scanned = SCANNERS[place](value.text.trim(), value);
   scanned.tokens.forEach(checkFormat);
+  if (!CODE_PLACES.includes(place)) return scanned;
+  if (remembered.length > MOST_REMEMBERED_LENGTH) Object.assign(remembered, { scans: new Map(), length: 0 });
+  remembered.scans.set(key, scanned);
+  remembered.length += key.length;
+  return scanned;
+}
+
+export function scanField(entry: Entry, place: Place): Field {
+  const scanned = scan(entry.value, place);
   return { ...entry, place, ...scanned, render: (lookup) => scanned.render(withinLimit(lookup)) };
 }
 

@@ -73,5 +73,13 @@ export function toJson(value: Value): Json {
 export const serialize = (data: unknown): string =>
   JSON.stringify(data, (_, item) => (item instanceof Map ? { $map: [...item] } : item));
 
-export const revive = <Data>(json: string): Data =>
-  JSON.parse(json, (_, item) => (Array.isArray(item?.$map) ? new Map(item.$map) : item));
+/** Several times quicker than a reviver for JSON.parse. */
+function withMaps(data: unknown): unknown {
+  if (typeof data !== 'object' || data === null) return data;
+  const members = data as Record<string, unknown>;
+  if (Array.isArray(data)) for (let at = 0; at < data.length; at++) data[at] = withMaps(data[at]);
+  else for (const key of Object.keys(members)) members[key] = withMaps(members[key]);
+  return Array.isArray(members.$map) ? new Map(members.$map) : data;
+}
+
+export const revive = <Data>(json: string): Data => withMaps(JSON.parse(json)) as Data;

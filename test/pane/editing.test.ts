@@ -23,6 +23,33 @@ const deskWithJob = () =>
 const code = (page) => page.locator('.cm-content');
 
 describe.skipIf(lacksChromium)('editing in the pane', { tags: 'long' }, () => {
+  test('of a long sheet only the typed rows are read at once, and the rest soon after or for a run', async () => {
+    const steps = Array.from({ length: 400 }, (_, at) => ({
+      ...sql(`s${at}`, 'select 1 as n'),
+      job: at ? 'long' : 'short',
+    }));
+    const desk = await deskWith(steps);
+    const { page, excel } = await inExcel(desk);
+    const typeUnannounced = (cell, text) => {
+      excel.book.enter(...excel.place(cell), () => text);
+      excel.book.events.length = 0;
+    };
+    await tab(page, 'Problems');
+    await excel.type('Steps!C300', 'select ${first}');
+    await sees(page, '"first"');
+    const answer = page.waitForRequest((request) => /second/.test(request.postData() ?? ''));
+    typeUnannounced('Steps!C200', 'select ${sorted}');
+    await excel.type('Steps!C301', 'select ${second}');
+    expect((await answer).postData()).not.toContain('first');
+    await sees(page, /"sorted".*"first".*"second"/);
+
+    await tab(page, 'Jobs');
+    typeUnannounced('Steps!C2', 'select 2 as n');
+    await press(page, 'Run short');
+    await hasStatus(page, 'short', 'Succeeded');
+    expect(await desk.rows('s0', 'short')).toEqual([{ n: 2 }]);
+  });
+
   test('problems follow the cells, a click selects the cell, and a selected row opens its step', async () => {
     const { page, excel } = await inExcel(await deskWithJob());
     await tab(page, 'Problems');

@@ -1,7 +1,7 @@
 import type { Area } from '../address';
 import type { DateSystem } from '../cells/serial-dates';
 import type { SheetEdit } from '../edits/sheet-edit';
-import type { Grid } from '../sheets/grid';
+import type { Grid, GridRows } from '../sheets/grid';
 
 /** A cell's value as Excel gives and takes it. A date is a number, and a blank is an empty string. */
 export type LiveValue = string | number | boolean;
@@ -106,6 +106,8 @@ export interface WriteProgress {
 export type LiveRequest =
   /** The definition sheets, with the same cells as the file would give. */
   | { kind: 'grids' }
+  /** What has been typed in them since this was last asked. */
+  | { kind: 'typedRows' }
   | { kind: 'edit'; edit: SheetEdit }
   | { kind: 'layout' }
   /** Brings formulas up to date, as F9 does, and tells how days are numbered. */
@@ -125,6 +127,8 @@ export type LiveRequest =
 
 export interface LiveAnswers {
   grids: Grid[];
+  /** Null if anything else may have changed. */
+  typedRows: GridRows[] | null;
   edit: null;
   layout: LiveLayout;
   calculate: DateSystem;

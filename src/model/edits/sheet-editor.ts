@@ -26,13 +26,15 @@ const isBlank = (text: string): boolean => text.trim() === '';
 /** One definition sheet while it is being changed, with its cells reached by row number and column name. */
 export class SheetEditor {
   private readonly planned = new Map<string, CellEdit>();
+  private readonly layout: { header: number; columns: Map<string, number> };
   private current: Grid;
 
   constructor(
     private readonly original: Grid,
     readonly kind: SheetKind,
-    private readonly layout: Omit<SheetRows, 'rows'>,
+    { header, columns }: Omit<SheetRows, 'rows'>,
   ) {
+    this.layout = { header, columns: new Map(columns) };
     this.current = original;
   }
 

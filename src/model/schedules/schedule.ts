@@ -105,10 +105,18 @@ export const rowText = (schedule: Schedule): string =>
     schedule.overlap,
   ]);
 
+/** Most variables are shared by all the jobs that have schedules. */
+const slotTexts = new WeakMap<Slot, string>();
+
+function slotText(slot: Slot): string {
+  if (!slotTexts.has(slot)) slotTexts.set(slot, JSON.stringify(slotName(slot)) + cellText(slot));
+  return slotTexts.get(slot) as string;
+}
+
 /** Changes when a variable of its job is added, edited or removed. */
 export function variablesText({ job, values }: Schedule, { variables }: Definitions): string {
   const slots = new Catalog(variables, job)
     .slots()
     .filter((slot) => slot.scope === 'job' || values.has(slotName(slot)));
-  return JSON.stringify(slots.map((slot) => [slotName(slot), cellText(slot)]).sort());
+  return slots.map(slotText).sort().join();
 }

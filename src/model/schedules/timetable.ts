@@ -27,7 +27,7 @@ export function everyInterval(length: number): Timetable {
   };
 }
 
-export function cronTimetable(cron: string): Timetable {
+function parseCron(cron: string): Timetable {
   const parts = cron.split(' ');
   const refuse = (why: string) =>
     new Fault(`"${cron}" is not valid cron: ${why}. Write minute, hour, day, month and weekday, as in 30 8 * * 1-5.`);
@@ -54,6 +54,17 @@ export function cronTimetable(cron: string): Timetable {
     const [, value, range] = /got value (\S+) expected range (\S+)/.exec(message) ?? [];
     throw refuse(value ? `${value} is not within ${range}` : message.replace(/^.*error, /, '').toLowerCase());
   }
+}
+
+/** A workbook is read anew after each edit, and parsing takes longer than all else about a schedule. */
+const parsed = new Map<string, Timetable>();
+const MOST_REMEMBERED = 5000;
+
+export function cronTimetable(cron: string): Timetable {
+  const timetable = parsed.get(cron) ?? parseCron(cron);
+  if (parsed.size >= MOST_REMEMBERED) parsed.clear();
+  parsed.set(cron, timetable);
+  return timetable;
 }
 
 export function anyOf(timetables: Timetable[]): Timetable {

@@ -34,6 +34,20 @@ export function findDefinitionSheets(names: string[]): Map<SheetKind, string> {
 
 export const inOrder = <Item>(items: Map<number, Item>): [number, Item][] => [...items].sort(([a], [b]) => a - b);
 
+/** All that a sheet has from one row to another. */
+export interface GridRows extends Grid {
+  top: number;
+  bottom: number;
+}
+
+export function withRows(grids: Grid[], { name, top, bottom, rows }: GridRows): Grid[] {
+  return grids.map((grid) => {
+    if (grid.name !== name) return grid;
+    const others = [...grid.rows].filter(([row]) => row < top || row > bottom);
+    return { name, rows: new Map(inOrder(new Map([...others, ...rows]))) };
+  });
+}
+
 /** A formula is the same if its text is, or else its value, as Excel and a file spell some functions differently. */
 function isSameCell(one: Cell, other: Cell | undefined): boolean {
   const hasSameFormula = one.formula !== undefined && one.formula === other?.formula;

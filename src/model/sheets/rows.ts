@@ -1,6 +1,6 @@
 import { cellName } from '../address';
 import { keyword } from '../keywords';
-import { Fault, listOf, nearest, type Problems } from '../problems';
+import { Fault, listOf, nearest, Problems } from '../problems';
 import { SETTING_NAMES } from '../step-types';
 import { type Scalar, string } from '../value';
 import { parseOffset } from '../variables/types';
@@ -125,7 +125,7 @@ export interface SheetRows {
   /** The header's row number. */
   header: number;
   /** Where each known column stands. */
-  columns: Map<string, number>;
+  columns: ReadonlyMap<string, number>;
   /** Those below the header, without blank rows and comments. */
   rows: Row[];
 }
@@ -133,8 +133,20 @@ export interface SheetRows {
 export const readRows = (grid: Grid, kind: SheetKind, problems: Problems): Row[] =>
   readSheet(grid, kind, problems)?.rows ?? [];
 
+/** Sheets with a sound header. One answer to the pane goes through each several times. */
+const soundSheets = new WeakMap<Grid, SheetRows>();
+
 /** Undefined if the sheet is empty, or if it has no proper header, which is then reported. */
 export function readSheet(grid: Grid, kind: SheetKind, problems: Problems): SheetRows | undefined {
+  if (soundSheets.has(grid)) return soundSheets.get(grid);
+  const own = new Problems();
+  const sheet = findRows(grid, kind, own);
+  for (const { cell, message } of own.list()) problems.error(cell, message);
+  if (sheet && own.list().length === 0) soundSheets.set(grid, sheet);
+  return sheet;
+}
+
+function findRows(grid: Grid, kind: SheetKind, problems: Problems): SheetRows | undefined {
   const rows = [...grid.rows]
     .map(([number, cells]): [number, Map<number, Cell>] => [
       number,

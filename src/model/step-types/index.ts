@@ -138,7 +138,10 @@ export const typeOf = ({ type }: { type: StepTypeName }): StepType => STEP_TYPES
 
 export const VARIABLE_PREFIX = 'var.';
 
-export const schemasOf = (type: StepTypeName): Map<string, z.ZodMiniType> =>
-  new Map(Object.entries(typeOf({ type }).settings.shape));
+const SCHEMAS = new Map(
+  STEP_TYPE_NAMES.map((type) => [type, new Map(Object.entries(typeOf({ type }).settings.shape))]),
+);
+
+export const schemasOf = (type: StepTypeName) => SCHEMAS.get(type) as ReadonlyMap<string, z.ZodMiniType>;
 
 export const SETTING_NAMES = [...new Set(STEP_TYPE_NAMES.flatMap((name) => [...schemasOf(name).keys()]))];

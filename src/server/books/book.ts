@@ -22,7 +22,7 @@ export type Asked = Partial<Pick<Request, 'env' | 'at' | 'overrides'>> & { sched
 export abstract class Book {
   /** Says that a run of this process has news, so that those who follow need not wait for their next look. */
   readonly news = new EventEmitter<{ news: [] }>().setMaxListeners(0);
-  private latest: Grid[] | undefined;
+  protected latest: Grid[] | undefined;
 
   constructor(
     readonly id: string,
@@ -51,6 +51,11 @@ export abstract class Book {
   async grids(): Promise<Grid[]> {
     this.latest = await this.workbooks().grids();
     return this.latest;
+  }
+
+  /** The same, for showing: they may lack a change that Excel has not announced. */
+  gridsToShow(): Promise<Grid[]> {
+    return this.grids();
   }
 
   /** The same as they were last read, for what is asked often and changes nothing. */

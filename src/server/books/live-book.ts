@@ -1,15 +1,19 @@
 import { realpath } from 'node:fs/promises';
 import { basename, isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import pLimit from 'p-limit';
 import { workbookFile } from '../../engine/project';
 import type { LocalFile } from '../../files/find';
 import type { WorkbookInfo } from '../../model/api/replies';
 import { unquote } from '../../model/keywords';
 import { Fault } from '../../model/problems';
-import { type Grid, haveSameCells } from '../../model/sheets/grid';
+import { type Grid, haveSameCells, withRows } from '../../model/sheets/grid';
 import { LiveWorkbooks } from '../live/live-workbooks';
 import { Book, type EditableWorkbooks } from './book';
 import { Line } from './line';
+
+/** A shorter one is read whole as quickly as a part of it. */
+const LONG_SHEET_ROWS = 300;
 
 const isWebAddress = (location: string): boolean => /^https?:/i.test(location);
 
@@ -22,6 +26,7 @@ const nameIn = (address: string): string =>
 /** A workbook that is open in Excel, with a pane. */
 export class LiveBook extends Book {
   readonly line = new Line();
+  private readonly inTurn = pLimit(1);
   private location = '';
   private saved: LocalFile | undefined;
   private onDisk: { version: string; grids: Promise<Grid[]> } | undefined;
@@ -48,6 +53,16 @@ export class LiveBook extends Book {
 
   override workbooks(): EditableWorkbooks {
     return new LiveWorkbooks(this.line.ask, super.workbooks());
+  }
+
+  override gridsToShow(): Promise<Grid[]> {
+    return this.inTurn(async () => {
+      const isLong = this.latest?.some(({ rows }) => rows.size > LONG_SHEET_ROWS);
+      const typed = isLong && (await this.line.ask({ kind: 'typedRows' }));
+      if (!typed) return this.grids();
+      this.latest = typed.reduce(withRows, this.latest ?? []);
+      return this.latest;
+    });
   }
 
   /** The pane hears of edits from Excel itself. */

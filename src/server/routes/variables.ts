@@ -28,9 +28,9 @@ function fieldsOf({ sheet, number, name, job = '' }: NamedRow): VariableFields {
 const keyOf = ({ job, slot }: Pick<JobVariable, 'job' | 'slot'>) => `${ownerOf(slot, job)} ${slotId(slot)}`;
 
 /** By `keyOf`, the steps that read or set each variable. */
-function usesIn({ project: { definitions } }: Engine): Map<string, VariableOutline['usedBy']> {
+function usesIn({ project: { definitions } }: Engine, jobs: string[]): Map<string, VariableOutline['usedBy']> {
   const uses = new Map<string, VariableOutline['usedBy']>();
-  for (const job of definitions.jobs.values()) {
+  for (const job of jobs.flatMap((name) => definitions.jobs.get(name) ?? [])) {
     const plan = new Plan(definitions, job, new Problems());
     for (const step of job.steps) {
       for (const slot of plan.usedBy(step)) {
@@ -47,11 +47,11 @@ function usesIn({ project: { definitions } }: Engine): Map<string, VariableOutli
 const jobsOf = ({ project: { definitions } }: Engine): string[] =>
   definitions.jobs.size > 0 ? [...definitions.jobs.keys()] : [''];
 
-function outlineVariables(engine: Engine, grids: Grid[]): VariableOutline[] {
+function outlineVariables(engine: Engine, grids: Grid[], jobs = jobsOf(engine)): VariableOutline[] {
   const rows = new Map(new Editor(grids).namedRows().map((row) => [nameCell(row), row]));
-  const uses = usesIn(engine);
-  const jobs = jobsOf(engine);
+  const uses = usesIn(engine, jobs);
   const latest = new Map(jobs.map((job) => [job, engine.project.state.history.latest(job, true)]));
+  const fields = new Map<NamedRow, VariableFields>();
   const distinct = new Map(variablesIn(engine, jobs).map((each) => [keyOf(each), each]));
   return [...distinct].map(([key, each]) => {
     const { slot } = each;
@@ -64,7 +64,7 @@ function outlineVariables(engine: Engine, grids: Grid[]): VariableOutline[] {
       ...listed(each, () => {}),
       type: slot.rows.find(({ type }) => type)?.type ?? typeOfValue(cellValue) ?? null,
       isSecret: slot.rows.some(isSecret),
-      fields: row ? fieldsOf(row) : null,
+      fields: row ? fields.getOrInsertComputed(row, fieldsOf) : null,
       usedBy,
       lastUse: run ? { run: run.id, started: run.started, value: run.variables[slotName(slot)] } : null,
     };
@@ -75,7 +75,11 @@ export const variableRoutes = new Hono<OfWorkbook>()
   .get('/variables', async (context) => {
     const { book, env } = context.var;
     const grids = await book.recentGrids();
-    return context.json({ variables: await book.withEngine(grids, env, (engine) => outlineVariables(engine, grids)) });
+    return context.json({
+      variables: await book.withEngine(grids, env, (engine) =>
+        outlineVariables(engine, grids, context.req.queries('job')),
+      ),
+    });
   })
 
   .post('/kept', async (context) => {

@@ -17,7 +17,7 @@ function environmentsIn(folder: string): string[] {
 export const workbookRoutes = new Hono<OfWorkbook>()
   .get('/', async (context) => {
     const { book, env } = context.var;
-    const grids = await book.grids();
+    const grids = await book.gridsToShow();
     return book.withEngine(grids, env, async (engine) => {
       const { definitions, folder } = engine.project;
       const info = book.info();

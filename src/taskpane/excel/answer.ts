@@ -2,14 +2,24 @@ import { type LiveAnswers, type LiveRequest, pack, unpack } from '../../model/ap
 import { changeSheet } from './change-sheet';
 import { editSheets } from './edit-sheets';
 import { readBlock, readDateSystem, readFormulaAreas, readUsedArea } from './read-cells';
-import { readGrids } from './read-grids';
+import { readGrids, readRows } from './read-grids';
 import { readFeatures, readLayout, readLooks, readShownNames } from './read-layout';
+import type { TypedRows } from './typed-rows';
 
-export function answer(context: Excel.RequestContext, request: LiveRequest): Promise<LiveAnswers[LiveRequest['kind']]> {
+export async function answer(
+  context: Excel.RequestContext,
+  request: LiveRequest,
+  typed: TypedRows,
+): Promise<LiveAnswers[LiveRequest['kind']]> {
   switch (request.kind) {
     case 'grids':
       return readGrids(context);
+    case 'typedRows': {
+      const spans = typed.take();
+      return spans ? readRows(context, spans) : null;
+    }
     case 'edit':
+      typed.loseTrack();
       return editSheets(context, request.edit).then(() => null);
     case 'layout':
       return readLayout(context);

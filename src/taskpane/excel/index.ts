@@ -4,6 +4,7 @@ import type { Host, HostListener } from '../host';
 import { answer } from './answer';
 import { select, selectedData } from './selection';
 import { Session } from './session';
+import { TypedRows } from './typed-rows';
 import { watch } from './watch';
 
 function hasDarkTheme(): boolean {
@@ -26,7 +27,8 @@ const location = (): Promise<string> =>
 export async function connectToExcel(listener: HostListener): Promise<Host | undefined> {
   if (typeof Office === 'undefined' || (await Office.onReady()).host !== Office.HostType.Excel) return undefined;
   const session = new Session((isWaiting) => listener.onWaitingForCellEdit(isWaiting));
-  await watch(session, listener);
+  const typed = new TypedRows(() => listener.onDefinitionsChanged());
+  await watch(session, listener, typed);
   // Excel queues 50 batches at most, and a write's requests must not overtake one another.
   const inTurn = pLimit(1);
 
@@ -35,7 +37,7 @@ export async function connectToExcel(listener: HostListener): Promise<Host | und
     if (progress) listener.onWriting(progress);
     let goesOn = false;
     try {
-      const answered = await session.run((context) => answer(context, request));
+      const answered = await session.run((context) => answer(context, request, typed));
       goesOn = Boolean(progress) && answered === null;
       return answered;
     } finally {

@@ -2,7 +2,7 @@ import { WHOLE_SHEET } from '../../model/address';
 import type { BlockParts } from '../../model/api/live';
 import { type BlockCell, cellsOf, inBlocks } from '../../model/cells/blocks';
 import { type DateSystem, momentOf, momentText } from '../../model/cells/serial-dates';
-import { type Cell, findDefinitionSheets, type Grid } from '../../model/sheets/grid';
+import { type Cell, findDefinitionSheets, type Grid, type GridRows } from '../../model/sheets/grid';
 import { readBlock, readDateSystem, readUsedArea } from './read-cells';
 
 export const GRID_PARTS: BlockParts = { types: true, formulas: true };
@@ -20,9 +20,14 @@ export async function readSheets(context: Excel.RequestContext): Promise<{ id: s
   return sheets.items.map(({ id, name }) => ({ id, name }));
 }
 
-async function readGrid(context: Excel.RequestContext, name: string, dates: DateSystem): Promise<Grid> {
+async function readGrid(
+  context: Excel.RequestContext,
+  name: string,
+  dates: DateSystem,
+  within = WHOLE_SHEET,
+): Promise<Grid> {
   const rows: Grid['rows'] = new Map();
-  const used = await readUsedArea(context, name, WHOLE_SHEET);
+  const used = await readUsedArea(context, name, within);
   if (!used) return { name, rows };
   const blocks = inBlocks(name, used, (area) => readBlock(context, name, area, GRID_PARTS));
   for await (const block of blocks) {
@@ -43,4 +48,14 @@ export async function readGrids(context: Excel.RequestContext): Promise<Grid[]> 
   for (const name of findDefinitionSheets(sheets.map((sheet) => sheet.name)).values())
     grids.push(await readGrid(context, name, dates));
   return grids;
+}
+
+export type RowSpan = Omit<GridRows, 'rows'>;
+
+export async function readRows(context: Excel.RequestContext, spans: RowSpan[]): Promise<GridRows[]> {
+  const dates = await readDateSystem(context);
+  const read: GridRows[] = [];
+  for (const { name, top, bottom } of spans)
+    read.push({ top, bottom, ...(await readGrid(context, name, dates, { ...WHOLE_SHEET, top, bottom })) });
+  return read;
 }

@@ -4,9 +4,10 @@ import { duration, isOver, type RunReport, type RunStatus, type StepReport, type
 import { count } from '../../model/problems';
 import * as icons from './icons';
 
-export type Status = RunStatus | StepStatus | 'disabled' | 'invalid';
+export type Status = RunStatus | StepStatus | 'starting' | 'disabled' | 'invalid';
 
 const STATUSES: Record<Status, { label: string; icon: ReactElement; tone?: 'good' | 'bad' | 'odd' }> = {
+  starting: { label: 'Starting', icon: <icons.ClockRegular /> },
   queued: { label: 'Queued', icon: <icons.ClockRegular /> },
   waiting: { label: 'Waiting', icon: <icons.ClockRegular />, tone: 'odd' },
   running: { label: 'Running', icon: <Spinner as="span" size="extra-tiny" aria-hidden /> },

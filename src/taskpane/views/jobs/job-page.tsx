@@ -31,6 +31,7 @@ export function JobPage({ name }: { name: string }) {
 
   const run = activity?.run;
   const isBusy = run !== undefined && !isOver(run);
+  const isStarting = starter.isStarting(name, run);
   const errors = overview.problems.filter((problem) => stops(problem, name));
   const canRun = starter.isReady && job.isEnabled && errors.length === 0 && !isBusy;
   const isShownAtStep = run?.steps.some(({ error }) => error && run.error?.startsWith(error.slice(0, 40)));
@@ -79,7 +80,15 @@ export function JobPage({ name }: { name: string }) {
       <ProblemBars problems={errors.slice(0, MOST_PROBLEMS)} />
       {errors.length > MOST_PROBLEMS && <Link onClick={() => jump('problems')}>See all the problems</Link>}
       <div className="with-icon" role="status">
-        {run && (
+        {isStarting && (
+          <>
+            <span aria-hidden className="status">
+              <StatusIcon status="starting" />
+            </span>
+            <span>Starting</span>
+          </>
+        )}
+        {run && !isStarting && (
           <>
             <span aria-hidden className="status">
               <StatusIcon status={run.status} />

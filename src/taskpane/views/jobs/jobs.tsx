@@ -91,6 +91,7 @@ export function Jobs() {
   });
   const statusOf = ({ name, isEnabled }: JobOutline): Status => {
     if (!isEnabled) return 'disabled';
+    if (starter.isStarting(name, runs.get(name))) return 'starting';
     return overview.problems.some((problem) => stops(problem, name))
       ? 'invalid'
       : (runs.get(name)?.status ?? 'not_run');
@@ -129,7 +130,7 @@ export function Jobs() {
         onOpen={() => open({ is: 'job', job: job.name })}
       >
         <span className="quiet">
-          {status === 'invalid' ? statusLabel(status) : run ? runSummary(run) : 'Not run yet'}
+          {status === 'invalid' || status === 'starting' ? statusLabel(status) : run ? runSummary(run) : 'Not run yet'}
         </span>{' '}
         <span className="quiet">{nextRun(job, overview.jobs, schedules)}</span>{' '}
         {job.tags.length > 0 && (

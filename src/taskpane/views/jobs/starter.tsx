@@ -13,16 +13,21 @@ export type Wish = RunRequest & { job: string };
 export function useStarter(onStarted?: (run: RunDetail) => void) {
   const { client, connection, overview } = usePane();
   const [asking, setAsking] = useState<{ wish: Wish; variables: VariableOutline[] }>();
+  const [started, setStarted] = useState<string>();
   const post = async (wish: Wish) => {
     await connection.tellLocation();
     const run = await client.post<RunDetail>(['runs'], wish);
     setAsking(undefined);
+    setStarted(run.id);
     onStarted?.(run);
   };
   const action = useAction(
     'runs',
     async ({ wish, asks }: { wish: Wish; asks?: (variable: VariableOutline) => boolean }) => {
-      const all = asks ? (await client.get<{ variables: VariableOutline[] }>(['variables'])).variables : [];
+      setStarted(undefined);
+      const all = asks
+        ? (await client.get<{ variables: VariableOutline[] }>(['variables'], { job: wish.job })).variables
+        : [];
       const variables = all.filter(
         (each) => each.source !== 'step' && each.usedBy.some(({ job }) => job === wish.job) && asks?.(each),
       );
@@ -54,6 +59,9 @@ export function useStarter(onStarted?: (run: RunDetail) => void) {
   );
   return {
     isReady: overview.standing === 'ready' && !action.isPending,
+    /** From the click until the job's `latest` run is the new one. */
+    isStarting: (job: string, latest: { id: string } | undefined) =>
+      action.isPending && last?.job === job && !(started && started === latest?.id),
     start,
     /** The same, once the user has seen the job's variables, if it has any. */
     ask: (wish: Wish) => action.mutate({ wish, asks: () => true }),
