@@ -49,7 +49,11 @@ function readingOf(
 
 const UNUSUAL = /\\[^N]| BC[\t\n]/;
 
-const BATCH_BYTES = 8 << 20;
+/** Searching bytes is several times quicker than making text of them. */
+const looksUnusual = (chunk: Buffer): boolean =>
+  (chunk.includes('\\') || chunk.includes('BC')) && UNUSUAL.test(chunk.toString('latin1'));
+
+const BATCH_BYTES = 16 << 20;
 
 /** A first line for DuckDB to skip, or it would take a byte-order mark off the first value. */
 const HEADING = '#\n';
@@ -72,7 +76,7 @@ async function* batchesOf(lines: AsyncIterable<Buffer>, tables: Tables): AsyncGe
       }
       writeFileSync(open.file, chunk);
       open.bytes += chunk.length;
-      open.isUnusual ||= UNUSUAL.test(chunk.toString('latin1'));
+      open.isUnusual ||= looksUnusual(chunk);
       if (open.bytes < BATCH_BYTES) continue;
       const full = open;
       open = undefined;
@@ -111,6 +115,7 @@ export async function receive(
   const empties = readingsOf(false).map(({ type }, index) => `NULL::${type} AS ${sqlName(names[index] ?? '')}`);
   const table = await tables.create(`SELECT ${empties} LIMIT 0`);
   const insert = async ({ path, bytes, isUnusual }: Batch) => {
+    if (bytes >= BATCH_BYTES) tables.makeRoom();
     const readings = readingsOf(isUnusual);
     const types = [...readings.map(({ read }) => read), ...(names.length > 1 ? [] : ['VARCHAR'])];
     const fields = types.map((type, index) => `c${index}: '${type}'`);
