@@ -3,7 +3,7 @@ const TABLE_NAME = /"[\p{L}\p{M}\p{N}_]+#\d+"/gu;
 
 const tablesIn = (sql: string): string[] => [...new Set(sql.match(TABLE_NAME))];
 
-/** Tables of one row that DuckDB gets only once a statement names them. Making one takes longer than most queries of one. */
+/** Small tables that DuckDB gets only once a statement names them. Making one takes longer than most queries of it. */
 export class DeferredTables {
   private readonly tables = new Map<string, { query: string; making?: Promise<unknown> }>();
 
@@ -30,10 +30,10 @@ export class DeferredTables {
     }
   }
 
-  /** The WITH clause that spares a query the making of its tables. Undefined if it reads one that is not deferred. */
+  /** The WITH clause that spares a query the making of its tables. Undefined if it reads one that has been made. */
   withClause(query: string): string | undefined {
     const tables = tablesIn(query);
-    if (!tables.every((table) => this.tables.has(table))) return undefined;
+    if (!tables.every((table) => this.tables.has(table) && !this.tables.get(table)?.making)) return undefined;
     return tables.length > 0 ? `WITH ${tables.map((table) => `${table} AS (${this.tables.get(table)?.query})`)}` : '';
   }
 }

@@ -15,10 +15,9 @@ export const literalsOf = ({ texts }: OneRow): string[] =>
   texts.map((text) => (text === null ? 'NULL' : sqlString(text)));
 
 export function oneRowTable(tables: Tables, row: OneRow, stem?: string): Table {
-  const [sql, literals] = [sqlName(tables.newName(stem)), literalsOf(row)];
+  const literals = literalsOf(row);
   const values = row.columns.map(({ name, type }, at) => `${literals[at]}::${type} AS ${sqlName(name)}`);
-  tables.deferred.add(sql, `SELECT ${values}`);
-  return { ...row, sql, rowCount: 1 };
+  return { ...row, sql: tables.defer(`SELECT ${values}`, stem), rowCount: 1 };
 }
 
 /** The column as a table would have it, if that is plain to see from its only value. */

@@ -15,6 +15,8 @@ export interface Table {
   rowCount: number;
   /** The Parquet file that holds the rows, if `sql` names a view of one. */
   file?: string;
+  /** A file of its rows as `strictLine` writes them, if the table is deferred. */
+  strictCsv?: string;
   /** The values of its only row as text, if they are at hand without the database. */
   texts?: (string | null)[];
 }

@@ -128,7 +128,15 @@ export class Tables {
     return { sql, columns, rowCount: Number(rowCount), file };
   }
 
-  drop({ sql, file }: Table): Promise<void> {
-    return file ? rm(file) : this.run(`DROP TABLE ${sql}`);
+  /** Names a table that is made only once a statement needs it. */
+  defer(query: string, stem?: string): string {
+    const sql = sqlName(this.newName(stem));
+    this.deferred.add(sql, query);
+    return sql;
+  }
+
+  async drop({ sql, file }: Table): Promise<void> {
+    if (file) await rm(file);
+    else if (this.deferred.forget(sql)) await this.run(`DROP TABLE ${sql}`);
   }
 }

@@ -2,8 +2,10 @@ import { Fault, unknown } from '../../model/problems';
 import type { ColumnType } from '../../model/step-types/shared-settings';
 import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
 import { asText, scalarType, type Table } from '../table';
+import type { Tables } from '../tables';
 import { warnOfDayNumbers } from '../typing/doubts';
 import { typeColumns } from '../typing/type-columns';
+import { strictRows } from './csv-load';
 import { matchColumns, nameKey, noteMissingColumns, type Stacked } from './match-columns';
 import type { Part, Reading, Source } from './source';
 import { tidied } from './tidy';
@@ -17,6 +19,33 @@ function valueFrom(source: Source, { parts, hints }: Stacked, mark: string): str
   return `replace(regexp_replace(${asText(column)}, '\\.0+$|(\\.\\d*[1-9])0+$', '\\1'), '.', ${sqlString(mark)})`;
 }
 
+const MOST_FILES_AT_ONCE = 500;
+
+/** Runs of sources that one query can read: small CSV files with the same header. Any other stands alone. */
+function inBatches(sources: Source[]): [Source, ...Source[]][] {
+  const batches: [Source, ...Source[]][] = [];
+  const shapeOf = ({ table }: Source) => table.strictCsv && JSON.stringify(table.columns);
+  for (const source of sources) {
+    const last = batches.at(-1);
+    if (last && last.length < MOST_FILES_AT_ONCE && shapeOf(source) && shapeOf(source) === shapeOf(last[0]))
+      last.push(source);
+    else batches.push([source]);
+  }
+  return batches;
+}
+
+/** SQL for a batch's rows, and for the label of each. */
+function readBatch(batch: [Source, ...Source[]], tables: Tables): { rows: string; label: string } {
+  const [{ table, label }] = batch;
+  if (!table.strictCsv) return { rows: table.sql, label: sqlString(label) };
+  const index = sqlName(tables.newName());
+  const [paths, names] = [batch.flatMap((each) => each.table.strictCsv ?? []), table.columns.map(({ name }) => name)];
+  return {
+    rows: `(${strictRows({ paths, names, keepsBlankRows: true, more: [`file_index::INTEGER AS ${index}`] })})`,
+    label: `[${batch.map((each) => sqlString(each.label))}][${index} + 1]`,
+  };
+}
+
 async function stack(sources: Source[], columns: Stacked[], { tables, settings }: Reading): Promise<Source> {
   const { file_column: fileColumn, decimal = '.' } = settings;
   const all = [...columns, ...(fileColumn ? [{ name: fileColumn, type: 'VARCHAR' }] : [])];
@@ -26,13 +55,13 @@ async function stack(sources: Source[], columns: Stacked[], { tables, settings }
   let rowCount = 0;
   const parts: Part[] = [];
   const starts = new Map<Source, number>();
+  for (const batch of inBatches(sources)) {
+    const { rows, label } = readBatch(batch, tables);
+    const values = [...columns.map((column) => valueFrom(batch[0], column, decimal)), ...(fileColumn ? [label] : [])];
+    await tables.run(`INSERT INTO ${empty.sql} SELECT ${values} FROM ${rows}`);
+    for (const { table } of batch) await tables.drop(table);
+  }
   for (const source of sources) {
-    const values = [
-      ...columns.map((column) => valueFrom(source, column, decimal)),
-      ...(fileColumn ? [sqlString(source.label)] : []),
-    ];
-    await tables.run(`INSERT INTO ${empty.sql} SELECT ${values} FROM ${source.table.sql}`);
-    await tables.drop(source.table);
     starts.set(source, rowCount);
     if (source.table.rowCount > 0) parts.push({ start: rowCount, dialect: source.dialect });
     rowCount += source.table.rowCount;

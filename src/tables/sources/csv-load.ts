@@ -20,16 +20,18 @@ const LARGE_FILE = 4 << 20;
 const SAMPLE_ROWS = 2000;
 
 interface Layout {
-  path: string;
+  paths: string[];
   delimiter: string;
   skip: number;
   names: string[];
   keepsBlankRows?: boolean;
   isMended?: boolean;
+  /** SQL for further columns. */
+  more?: string[];
 }
 
 function query(
-  { path, delimiter, skip, names, keepsBlankRows, isMended }: Layout,
+  { paths, delimiter, skip, names, keepsBlankRows, isMended, more = [] }: Layout,
   conversions?: Map<string, Conversion>,
 ): string {
   const columns = names.map((_, index) => `c${index}`);
@@ -40,13 +42,23 @@ function query(
   const lineOptions = isMended
     ? `new_line = '\\n', max_line_size = ${LONGEST_MENDED_ROW}`
     : `max_line_size = ${LONGEST_ROW}`;
+  const values = names.map(
+    (name, index) => `${conversions?.get(name)?.(`c${index}`) ?? `c${index}`} AS ${sqlName(name)}`,
+  );
   return `
-    SELECT ${names.map((name, index) => `${conversions?.get(name)?.(`c${index}`) ?? `c${index}`} AS ${sqlName(name)}`)}
-    FROM read_csv(${sqlPath(path)}, auto_detect = false, header = false, skip = ${skip}, compression = 'none',
+    SELECT ${[...values, ...more]}
+    FROM read_csv([${paths.map(sqlPath)}], auto_detect = false, header = false, skip = ${skip}, compression = 'none',
       delim = ${sqlString(delimiter)}, quote = '"', escape = '"', ${lineOptions}, hive_partitioning = false,
       columns = {${columns.map((column) => `${column}: 'VARCHAR'`)}})
     ${keepsBlankRows ? '' : `WHERE ${isFilled}`}`;
 }
+
+export const strictLine = (fields: string[], width: number): string =>
+  `${Array.from({ length: width }, (_, index) => `"${fields[index]?.replaceAll('"', '""') ?? ''}"`)}\n`;
+
+/** A query of files of such lines. */
+export const strictRows = (layout: Pick<Layout, 'paths' | 'names' | 'keepsBlankRows' | 'more'>): string =>
+  query({ ...layout, delimiter: ',', skip: 0, isMended: true });
 
 /** The rows with fewer values than the header. */
 export interface ShortRows {
@@ -77,7 +89,7 @@ async function* mended(
       if (isShort && short.rows++ === 0) short.first = number;
       if (short.atEnd.push(isShort) > EDGE_ROWS) short.atEnd.shift();
     }
-    return `${Array.from({ length: width }, (_, index) => `"${fields[index]?.replaceAll('"', '""') ?? ''}"`)}\n`;
+    return strictLine(fields, width);
   };
   const keepsBlankRows = settings.header === 'no';
   let [rows, values] = [0, 0];
@@ -101,7 +113,7 @@ export async function loadMended(
   const path = reading.tables.scratchFile();
   await writeFile(path, mended(csv, after, names.length, short, reading));
   const table = await reading.tables.create(
-    query({ path, delimiter: ',', skip: 0, names, keepsBlankRows: reading.settings.header === 'no', isMended: true }),
+    strictRows({ paths: [path], names, keepsBlankRows: reading.settings.header === 'no' }),
   );
   await rm(path);
   return table;
@@ -135,7 +147,7 @@ export async function loadDirectly(
   reading: Reading,
 ): Promise<Table | undefined> {
   const { tables } = reading;
-  const layout = { path, delimiter, skip: after, names };
+  const layout = { paths: [path], delimiter, skip: after, names };
   if (typable.length > 0 && (await stat(path)).size > LARGE_FILE) {
     const sample = await loadAsText(tables, `${query(layout)} LIMIT ${SAMPLE_ROWS}`, top);
     if (!sample) return undefined;

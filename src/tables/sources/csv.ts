@@ -8,6 +8,7 @@ import { looksTyped } from '../typing/early';
 import { batches, type Csv, type CsvOptions, openCsv, topRecords, widest } from './csv-file';
 import { loadDirectly, loadMended, type ShortRows } from './csv-load';
 import { type CsvRecord, delimiterInside, isBlank } from './csv-records';
+import { loadIfPlain } from './csv-small';
 import { EDGE_ROWS, findClosing, keepsEveryRow, logRepeatedHeaders, openingRows } from './extra-rows';
 import { chosenRows, columnNames, emptySource, findHeader, type TopRow } from './header';
 import { RULE } from './labels';
@@ -137,7 +138,19 @@ export async function csvSource(file: LocalFile, options: CsvOptions, reading: R
     Array.from({ length: width }, (_, index) => ({ number: index + 1, header: header?.cells.get(index + 1) })),
   );
 
-  let table: Table | undefined;
+  const repeated = header && header.cells.size > 1 && !keepsEveryRow(reading) ? headings : undefined;
+  const isLoaded = (record: CsvRecord) =>
+    !header || !(isBlank(record) || repeated?.every((text, index) => text === withoutMark(record.fields[index])));
+  const sourceOf = (table: Table, opening: number): Source => ({
+    label: file.label,
+    table,
+    hints: table.columns.map((column) => (isText(column) ? {} : undefined)),
+    dialect: csv.delimiter,
+    locate: async (row) => `row ${await rowNumber(csv, after, row + opening, isLoaded)} of ${file.label}`,
+  });
+
+  let table = header && (await loadIfPlain(csv, header, names, reading));
+  if (table) return sourceOf(table, 0);
   if (header && csv.encoding === undefined && !isGzipped(file) && !csv.isSpaced) {
     const typable = names.filter((_, at) => options.isAlone && isWord(header.cells.get(at + 1)));
     const below = top.filter(({ number }) => number > after);
@@ -145,21 +158,12 @@ export async function csvSource(file: LocalFile, options: CsvOptions, reading: R
   }
   const short: ShortRows = { rows: 0, first: 0, atEnd: [] };
   table ??= await loadMended(csv, after, names, short, reading);
-  const repeated = header && header.cells.size > 1 && !keepsEveryRow(reading) ? headings : undefined;
   // A second header would have kept every column from getting a type.
   if (repeated && table.columns.every(isText)) table = await withoutRepeats(table, repeated, file.label, reading);
   const body = header
     ? await trim(table, header, file.label, reading)
     : { table, opening: 0, closing: 0, total: undefined };
   if (header) warnOfShortRows(short, body.closing, file.label, reading);
-  const isLoaded = (record: CsvRecord) =>
-    !header || !(isBlank(record) || repeated?.every((text, index) => text === withoutMark(record.fields[index])));
-  const source: Source = {
-    label: file.label,
-    table: body.table,
-    hints: body.table.columns.map((column) => (isText(column) ? {} : undefined)),
-    dialect: csv.delimiter,
-    locate: async (row) => `row ${await rowNumber(csv, after, row + body.opening, isLoaded)} of ${file.label}`,
-  };
+  const source = sourceOf(body.table, body.opening);
   return withoutTotals(await withoutRules(source, file.label, reading), body.total, file.label, reading);
 }

@@ -63,15 +63,19 @@ function mayEndInSum(texts: string[]): boolean {
   });
 }
 
-/** The search takes DuckDB far longer to plan than a short table takes to look through, and most have nothing to find. */
-async function isPlainlyData(tables: Tables, { sql, columns, rowCount }: Table): Promise<boolean> {
-  if (rowCount * columns.length > MOST_CELLS_GLANCED) return false;
-  const rows = (await tables.rows(`SELECT COLUMNS(*)::VARCHAR FROM ${sql}`)).map(textsOf);
+/** Whether none of these rows could be a total. */
+export function haveNoSuspects(all: unknown[][]): boolean {
+  const rows = all.map(textsOf);
   return (
     !rows.some((texts) => texts[0] === '' || texts.some((text) => LABEL_IN_SCRIPT.test(text))) &&
-    !columns.some((_, at) => mayEndInSum(rows.map((texts) => texts[at] ?? '')))
+    !rows[0]?.some((_, at) => mayEndInSum(rows.map((texts) => texts[at] ?? '')))
   );
 }
+
+/** The search takes DuckDB far longer to plan than a short table takes to look through, and most have nothing to find. */
+const isPlainlyData = async (tables: Tables, { sql, columns, rowCount }: Table): Promise<boolean> =>
+  rowCount * columns.length <= MOST_CELLS_GLANCED &&
+  haveNoSuspects(await tables.rows(`SELECT COLUMNS(*)::VARCHAR FROM ${sql}`));
 
 /**
  * The rows that may be totals, with the sums above each. A `closing` row, which the table has lost already, comes last.
