@@ -1,4 +1,5 @@
 import { rm, stat, writeFile } from 'node:fs/promises';
+import { isGzipped, readText } from '../../files/read';
 import { count, Fault } from '../../model/problems';
 import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
 import { QueryFault } from '../query-fault';
@@ -139,7 +140,7 @@ async function loadAsText(tables: Tables, sql: string, top: CsvRecord[]): Promis
  * Of the columns that are `typable`, those of a large file that keep one plain form throughout come with their type.
  */
 export async function loadDirectly(
-  { file: { path }, delimiter }: Csv,
+  { file, encoding, delimiter }: Csv,
   after: number,
   names: string[],
   typable: string[],
@@ -147,7 +148,24 @@ export async function loadDirectly(
   reading: Reading,
 ): Promise<Table | undefined> {
   const { tables } = reading;
-  const layout = { paths: [path], delimiter, skip: after, names };
+  const load = (path: string) => loadUtf8({ paths: [path], delimiter, skip: after, names }, typable, top, reading);
+  if (encoding === undefined && !isGzipped(file)) return load(file.path);
+  const copy = tables.scratchFile();
+  await writeFile(copy, readText(file, encoding), { signal: tables.signal });
+  return load(copy).finally(() => rm(copy));
+}
+
+async function loadUtf8(
+  layout: Layout,
+  typable: string[],
+  top: CsvRecord[],
+  reading: Reading,
+): Promise<Table | undefined> {
+  const { tables } = reading;
+  const {
+    paths: [path = ''],
+    names,
+  } = layout;
   if (typable.length > 0 && (await stat(path)).size > LARGE_FILE) {
     const sample = await loadAsText(tables, `${query(layout)} LIMIT ${SAMPLE_ROWS}`, top);
     if (!sample) return undefined;

@@ -1,5 +1,5 @@
 import type { LocalFile } from '../../files/find';
-import { checkUnpackedSize, isGzipped } from '../../files/read';
+import { checkUnpackedSize } from '../../files/read';
 import { count, Fault } from '../../model/problems';
 import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
 import type { Column, Table } from '../table';
@@ -151,7 +151,7 @@ export async function csvSource(file: LocalFile, options: CsvOptions, reading: R
 
   let table = header && (await loadIfPlain(csv, header, names, reading));
   if (table) return sourceOf(table, 0);
-  if (header && csv.encoding === undefined && !isGzipped(file) && !csv.isSpaced) {
+  if (header && !csv.isSpaced) {
     const typable = names.filter((_, at) => options.isAlone && isWord(header.cells.get(at + 1)));
     const below = top.filter(({ number }) => number > after);
     table = await loadDirectly(csv, after, names, typable, below, reading);

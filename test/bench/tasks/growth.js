@@ -9,9 +9,9 @@ const throughSheet = (details = '') => [
   ['sheet', 'write_sheet', { from: '${step_rows}', to: 'Data', details: `workbook: out.xlsx${details}` }],
   ['last', 'read_sheet', { from: 'Data', details: 'workbook: out.xlsx' }],
 ];
-const throughFile = (name) => [
-  ['file', 'write_file', { from: '${step_rows}', to: name }],
-  ['last', 'read_file', { from: name }],
+const throughFile = (name, details) => [
+  ['file', 'write_file', { from: '${step_rows}', to: name, details }],
+  ['last', 'read_file', { from: name, details }],
 ];
 
 const KINDS = {
@@ -73,6 +73,12 @@ const KINDS = {
   'rows through gzipped CSV': [
     100_000,
     (count) => [[made(`n, n / 8 as part, 'x' || n as name`, count), ...throughFile('out.csv.gz')]],
+  ],
+  'rows through Shift JIS CSV': [
+    100_000,
+    (count) => [
+      [made(`n, n / 8 as part, '顧客' || n as name`, count), ...throughFile('out.csv', 'encoding: shift_jis')],
+    ],
   ],
   'CSV rows, with a subtotal every 100': [
     100_000,
