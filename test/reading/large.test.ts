@@ -1,3 +1,5 @@
+import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { deskWith, sql, step } from '../support/desk';
 import { readAll } from './read';
@@ -83,4 +85,30 @@ test('a long array inside a document gives what a short one does, wherever the p
     undefined,
   ]);
   expect(large).toEqual(small);
+});
+
+test('a small file, which is looked through without the database, gives what the same file does packed', async () => {
+  const usual = fc.constantFrom('1', '2.5', 'North', '007', '2026-01-05', '"a,b"', '"x""y"', '"two\nlines"', '');
+  const odd = fc.constantFrom(
+    'a,b,c',
+    'Total,3,4',
+    ',,',
+    '-,kg,-',
+    '---,---,---',
+    'Source: x,,',
+    ',1,2',
+    'x,1',
+    ' , ,',
+  );
+  const line = fc.oneof({ arbitrary: fc.tuple(fc.constantFrom('x', 'y'), usual, usual).map(String), weight: 8 }, odd);
+  const files = await fc.sample(fc.array(line, { minLength: 1, maxLength: 7 }), {
+    seed: 9,
+    numRuns: 40,
+  });
+  const texts = files.map((lines) => `a,b,c\n${lines.join('\n')}\n`);
+  const [plain, packed] = await Promise.all([
+    readAll(texts.map((content) => ({ content }))),
+    readAll(texts.map((text) => ({ name: 'in.csv.gz', content: gzipSync(text) }))),
+  ]);
+  expect(JSON.parse(JSON.stringify(packed).replaceAll('.csv.gz', '.csv'))).toEqual(plain);
 });
