@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { copyFile, writeFile } from 'node:fs/promises';
+import { copyFile, link, writeFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { isoJson, parseValue } from '../model/exact-json';
@@ -39,6 +39,9 @@ async function jsonTable(tables: Tables, path: string): Promise<Table> {
   const hints = source.hints.map((own, at) => own && { ...own, notDates: areIso[at] !== true });
   return assemble([{ ...source, hints }], reading);
 }
+
+/** Not every disk can give a file a second name. */
+const keepFile = (from: string, to: string): Promise<void> => link(from, to).catch(() => copyFile(from, to));
 
 /** A resumed loop gathers stored results together with new ones, so both must have one form. */
 function asItWasGiven({ path, ...rest }: FileRows, tables: Tables): Given {
@@ -124,7 +127,7 @@ export class Result {
     if ('column' in given) return writeFile(`${stem}.cell`, serialize(given)).then(() => '.cell');
     if ('path' in given) return copyFile(given.path, stem + extname(given.path)).then(() => extname(given.path));
     if (given.texts) return writeFile(`${stem}.row`, JSON.stringify(given.texts)).then(() => '.row');
-    await (given.file ? copyFile(given.file, `${stem}.parquet`) : saveResult(this.tables, given, `${stem}.parquet`));
+    await (given.file ? keepFile(given.file, `${stem}.parquet`) : saveResult(this.tables, given, `${stem}.parquet`));
     return '.parquet';
   }
 
