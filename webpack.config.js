@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { EsbuildPlugin } from 'esbuild-loader';
 import webpack from 'webpack';
+import { licences } from './assets/licences.js';
 
 const dist = join(import.meta.dirname, 'dist');
 
@@ -39,6 +40,7 @@ const cli = {
   // Less text is parsed sooner. Names stay, for stack traces.
   optimization: { minimizer: [new EsbuildPlugin({ target: 'node26', minifyWhitespace: true, minifySyntax: true })] },
   plugins: [
+    licences,
     new webpack.IgnorePlugin({ resourceRegExp: OPTIONAL }),
     new webpack.BannerPlugin({ banner: '#!/usr/bin/env node', raw: true, entryOnly: true }),
     (compiler) => compiler.hooks.afterEmit.tap('executable', () => chmodSync(join(dist, 'run-workbook.cjs'), 0o755)),
@@ -62,6 +64,7 @@ const pane = {
     ],
   },
   optimization: { minimizer: [new EsbuildPlugin({ target: 'es2022' })] },
+  plugins: [licences],
   performance: false,
   stats: 'errors-warnings',
 };
