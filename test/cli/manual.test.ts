@@ -1,19 +1,14 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { STEP_TYPE_NAMES, schemasOf } from '../../src/model/step-types';
 import { deskWith, variable } from '../support/desk';
+import { stepReference } from './step-reference';
 
 const root = join(import.meta.dirname, '../..');
 const page = (name) => readFileSync(join(root, name), 'utf8');
 
-test.each(STEP_TYPE_NAMES)('the step reference has every setting of %s', (type) => {
-  const sections = page('docs/steps.md').split('\n## ');
-  const own = sections.find((section) => section.startsWith(`${type}\n`));
-  const text = own.includes('(#reading-settings)')
-    ? own + sections.find((section) => section.startsWith('Reading settings'))
-    : own;
-  expect([...schemasOf(type).keys()].filter((key) => !text.includes(`\`${key}\``))).toEqual([]);
+test('the step reference is as the declarations have it; npm run docs makes it so', async () => {
+  await expect(stepReference(page('docs/steps.md'))).toMatchFileSnapshot(join(root, 'docs/steps.md'));
 });
 
 test('every link between pages leads to one', () => {

@@ -52,7 +52,7 @@ export const FLOW_STEP_TYPES = {
       not_null: columnList('Required columns', 'Columns that must have a value in every row.'),
       unique: columnList('Unique columns', 'Columns whose values, taken together, must not repeat.'),
       min_rows: setting(z.optional(parsed(parseCount)), { label: 'Fewest rows', help: 'How many rows there must be.' }),
-      severity: choice(['error', 'warning'], { label: 'Severity', help: '`warning` logs the offenders and goes on.' }),
+      severity: choice(['error', 'warning'], { label: 'Severity', help: '`warning` logs the offenders and goes on. Blank is `error`.' }),
     },
   ),
 
@@ -88,14 +88,14 @@ export const FLOW_STEP_TYPES = {
 
   for_each: declareStep(
     {
-      help: 'Runs the steps inside it once for each row, which they read as {!row.COLUMN}.',
+      help: 'Runs the steps inside it once for each row, which they read as `{!row.COLUMN}`.',
       block: 'loop',
     },
     {
       from: setting(z.string(), { label: 'Rows', help: 'The result to go through, as `${step_NAME}`.', place: 'rows' }),
       parallel: setting(z.optional(parsed(parseParallel)), {
         label: 'Parallel',
-        help: `How many rounds run together; yes is ${USUAL_PARALLEL}. Blank is one after another.`,
+        help: `How many rounds run together, up to ${MOST_PARALLEL}; \`yes\` is ${USUAL_PARALLEL}. Blank is one after another.`,
         isFixed: true,
       }),
     },
