@@ -9,9 +9,13 @@ function table(schemas) {
     const { help, choices = [] } = infoOf(schema);
     const unnamed = choices.some((choice) => !help.includes(`\`${choice}\``));
     const listed = unnamed ? `One of ${choices.map((choice) => `\`${choice}\``).join(', ')}. ` : '';
-    return `| ${isRequired(schema) ? `**\`${key}\`**` : `\`${key}\``} | ${listed}${help} |`;
+    return [isRequired(schema) ? `**\`${key}\`**` : `\`${key}\``, listed + help];
   });
-  return ['| Setting | Means |', '| --- | --- |', ...rows].join('\n');
+  const header = ['Setting', 'Means'];
+  const widths = header.map((_, at) => Math.max(...[header, ...rows].map((cells) => cells[at].length)));
+  return [header, widths.map((width) => '-'.repeat(width)), ...rows]
+    .map((cells) => `| ${cells.map((cell, at) => cell.padEnd(widths[at])).join(' | ')} |`)
+    .join('\n');
 }
 
 function declared(type) {

@@ -36,6 +36,7 @@ export class Desk {
   folder = join(this.root, 'work');
   home = join(this.root, 'home');
   env = {};
+  program = COMMAND;
 
   constructor() {
     mkdirSync(this.folder);
@@ -88,7 +89,7 @@ export class Desk {
       RUN_WORKBOOK_HOME: this.home,
       ...this.env,
     };
-    const child = spawn(process.execPath, [...NODE_FLAGS, COMMAND, ...args], { cwd: this.folder, env });
+    const child = spawn(process.execPath, [...NODE_FLAGS, this.program, ...args], { cwd: this.folder, env });
     const output = { stdout: '', stderr: '' };
     for (const stream of ['stdout', 'stderr']) {
       child[stream].setEncoding('utf8').on('data', (text) => {

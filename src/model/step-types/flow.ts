@@ -52,7 +52,10 @@ export const FLOW_STEP_TYPES = {
       not_null: columnList('Required columns', 'Columns that must have a value in every row.'),
       unique: columnList('Unique columns', 'Columns whose values, taken together, must not repeat.'),
       min_rows: setting(z.optional(parsed(parseCount)), { label: 'Fewest rows', help: 'How many rows there must be.' }),
-      severity: choice(['error', 'warning'], { label: 'Severity', help: '`warning` logs the offenders and goes on. Blank is `error`.' }),
+      severity: choice(['error', 'warning'], {
+        label: 'Severity',
+        help: '`warning` logs the offenders and goes on. Blank is `error`.',
+      }),
     },
   ),
 
