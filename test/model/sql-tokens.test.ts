@@ -3,7 +3,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { scanField } from '../../src/model/field';
 import { Fault } from '../../src/model/problems';
 import { Database } from '../../src/tables/database';
-import { deskWith, sql, variable } from '../support/desk';
+import { deskWith, sql, step, variable } from '../support/desk';
 
 const database = new Database('UTC');
 afterAll(() => database.close());
@@ -108,6 +108,27 @@ describe('a value never becomes code', () => {
       },
     ]);
     expect(await desk.rows('turned')).toEqual([{ Ng: 3, 'a\\': 2 }]);
+  });
+
+  test('an empty value alone in IN is an empty list, so NOT IN lets every row through', async () => {
+    const counts = `select count(*) filter (where n not in (\${blank})) as blank, count(*) filter (where n in ( \${blank} )) as none,
+      count(*) filter (where n not in (\${ids})) as ids, count(*) filter (where n in (\${blank}, 1)) as one from \${step_rows}`;
+    const desk = await deskWith({
+      Steps: [
+        sql('rows', 'from range(3) t(n)'),
+        sql('nobody', 'from ${step_rows} where n < 0'),
+        step('ids', 'set_variable', { var_value: '${step_nobody}' }),
+        sql('here', counts),
+        sql('made', 'create table t (n integer)', { details: 'connection: sqlite:a.db' }),
+        sql('there', counts, { details: 'connection: sqlite:a.db' }),
+        sql('bare', 'select 1 not in (${step_nobody}) as is_new'),
+      ],
+      Variables: [variable('blank', null, { type: 'list' })],
+    });
+    await desk.succeed();
+    for (const name of ['here', 'there'])
+      expect(await desk.rows(name)).toEqual([{ blank: 3, none: 0, ids: 3, one: 1 }]);
+    expect(await desk.rows('bare')).toEqual([{ is_new: true }]);
   });
 
   test('bare text that is no plain name is refused before the run', async () => {

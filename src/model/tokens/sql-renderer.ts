@@ -67,12 +67,30 @@ function nameOrNumber(token: Token, text: string): string {
   );
 }
 
+/** The gist of the two pieces before a token, and of the one after it. */
+type Neighbours = { before: string[]; after: string | undefined };
+
+function gistAfter(lexemes: Lexeme[], index: number): string | undefined {
+  for (let at = index + 1; at < lexemes.length; at++) {
+    const lexeme = lexemes[at] as Lexeme;
+    if (isSignificant(lexeme)) return gist(lexeme);
+  }
+  return undefined;
+}
+
 /** Undefined for an empty list in IN, if the dialect cannot spell one. */
-function renderBare(token: Token, before: string[], lookup: SqlLookup, spelling: Spelling): string | undefined {
+function renderBare(
+  token: Token,
+  { before, after }: Neighbours,
+  lookup: SqlLookup,
+  spelling: Spelling,
+): string | undefined {
   const isInList = before.join(' ') === 'in (';
   const table = token.asTable && lookup.table(token, ['from', 'join', 'using'].includes(before[1] ?? ''));
   if (table) return ` ${isInList ? 'SELECT * FROM ' : ''}${table} `;
   const value = lookup.value(token);
+  // A blank cell and a result with no rows are null, and NOT IN (NULL) would let no row through.
+  if (value === null && isInList && after === ')') return spelling.noItems;
   if (value?.type === 'list' && isInList && spelling === DUCKDB && value.items.length > LONGEST_IN)
     return `SELECT unnest(${sqlLiteral(value)})`;
   if (value?.type === 'list' && isInList) return value.items.map(spelling.literal).join(', ') || spelling.noItems;
@@ -103,12 +121,15 @@ function asEmptyArray(pieces: Piece[]): string {
 /** Fills in the tokens. Every piece with one in it is quoted afresh, so no value can end the quotes that it stands in. */
 export function renderSql(lexemes: Lexeme[], lookup: SqlLookup, spelling = DUCKDB): string {
   const significant: Piece[] = [];
-  const render = (lexeme: Lexeme): string => {
+  const render = (lexeme: Lexeme, index: number): string => {
     if (lexeme.kind === 'body') return spelling.string(renderSql(lexeme.lexemes, lookup, spelling));
     if ('content' in lexeme) return renderQuoted(lexeme, lookup, spelling);
     if (lexeme.kind === 'token') {
       const before = significant.slice(-2).map((piece) => piece.gist);
-      return renderBare(lexeme.token, before, lookup, spelling) ?? asEmptyArray(significant);
+      return (
+        renderBare(lexeme.token, { before, after: gistAfter(lexemes, index) }, lookup, spelling) ??
+        asEmptyArray(significant)
+      );
     }
     const isKept = isSignificant(lexeme) || (spelling.keepsTyped && lexeme.text.startsWith('/*+'));
     return isKept ? lexeme.text : lexeme.text.replace(/[^\n]+/g, ' ');
@@ -116,7 +137,7 @@ export function renderSql(lexemes: Lexeme[], lookup: SqlLookup, spelling = DUCKD
   const pieces = lexemes.map((lexeme, index) => {
     // A value `e` right before a quote would turn on backslash escapes.
     const gap = lexeme.kind === 'string' && lexemes[index - 1]?.kind === 'token' ? ' ' : '';
-    const piece = { gist: gist(lexeme), sql: gap + render(lexeme) };
+    const piece = { gist: gist(lexeme), sql: gap + render(lexeme, index) };
     if (isSignificant(lexeme)) significant.push(piece);
     return piece;
   });
