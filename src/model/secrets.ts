@@ -2,8 +2,13 @@ import { type Json, scalarsOf, string, type Value } from './value';
 
 export const MASK = '********';
 
-const SECRET_NAME =
-  /passw(or)?d|passphrase|secret|(^|_)(pass|pw|auth)$|(pwd|token|credentials?|authorization|(api|access|private|license)_?key|webhook(_?url)?)$/;
+const SECRET_ENDINGS = [
+  '(?<=.)_(pass|pw|auth)|(db|pg|sql|smtp|mail|ftp)pass|pwd|token|credentials?|authorization|webhook(_?url)?',
+  '(api|access|private|license|encryption|signing)_?key',
+].join('|');
+/** What tells one of several apart: `DB_PASS_2`, `API_KEY_PROD`. */
+const WHICH_ONE = String.raw`_?\d+|_(dev|test|qa|uat|staging|prod|production|live|old|new)`;
+const SECRET_NAME = new RegExp(`passw(or)?d|passphrase|secret|^_?(pass|pw|auth)$|(${SECRET_ENDINGS})(${WHICH_ONE})?$`);
 
 /** Judges by the last word, so that `SF_TOKEN` is a secret and `token_url` or `pass_rate` is not. */
 export const isSecretName = (name: string): boolean =>

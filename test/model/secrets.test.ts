@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { isSecretName } from '../../src/model/secrets';
 import { deskWith, sql, step, variable } from '../support/desk';
 import { say } from '../support/steps';
 
@@ -11,6 +12,14 @@ describe('secrets', () => {
       .filter((path) => statSync(path).isFile())
       .map((path) => readFileSync(path, 'latin1'))
       .join('');
+
+  test('a name marks one by its last word, which a number or a stage may follow', () => {
+    const secret = 'PGPASSWORD MYSQL_PWD APIKEY apiKey pass DBPASS DB_PASS_2 DB_PWD2 API_KEY_PROD ENCRYPTION_KEY'.split(
+      ' ',
+    );
+    const open = 'token_url pass_rate pass_2 BYPASS COMPASS SORT_KEY AUTHOR DB_PORT_2'.split(' ');
+    expect([...secret, ...open].filter(isSecretName)).toEqual(secret);
+  });
 
   test('they appear in no output, error or stored state, in any spelling', async () => {
     const password = "pa$&w'ord!^ and a tail long enough for a statement to be cut short inside it";
