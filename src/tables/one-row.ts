@@ -1,6 +1,6 @@
 import { sqlName, sqlString } from '../model/tokens/sql-renderer';
 import { QueryFault } from './query-fault';
-import { type Column, isPlain, narrowerTypes, type Table } from './table';
+import { type Column, isPlain, narrowerTypes, scalarType, type Table } from './table';
 import { columnsOf, type Tables } from './tables';
 import { guarded, unguarded } from './values';
 
@@ -18,6 +18,12 @@ export function oneRowTable(tables: Tables, row: OneRow, stem?: string): Table {
   const literals = literalsOf(row);
   const values = row.columns.map(({ name, type }, at) => `${literals[at]}::${type} AS ${sqlName(name)}`);
   return { ...row, sql: tables.defer(`SELECT ${values}`, stem), rowCount: 1 };
+}
+
+/** An instant's text is in the zone of the run that stored it, so DuckDB has to spell it anew. */
+export function storedRow(tables: Tables, columns: Column[], texts: OneRow['texts']): Table {
+  const table = oneRowTable(tables, { columns, texts });
+  return columns.some(({ type }) => scalarType(type) === 'instant') ? { ...table, texts: undefined } : table;
 }
 
 /** The column as a table would have it, if that is plain to see from its only value. */

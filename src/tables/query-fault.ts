@@ -1,6 +1,10 @@
 import { Fault } from '../model/problems';
 
 const HINTS: [RegExp, string][] = [
+  [
+    /best candidate function.*STRING_LITERAL/,
+    'A variable whose cell holds text is text: give it the type number or date.',
+  ],
   [/Division by zero/, 'Write nullif(divisor, 0) to get an empty value there.'],
   [
     /No function matches.*VARCHAR|Cannot compare values of type VARCHAR/,
@@ -38,6 +42,9 @@ function summarise(kind: string | undefined, text: string): string {
     .replace(/\n\s*(LINE \d+:|Candidate functions:|Possible (fixes|solutions):).*/s, '')
     .replace(/ Use TRY\(.*| You might (need|want) to add .*|\nDid you mean "(pg_|sqlite_|duckdb_|\w+#|\w+\.).*/gs, '')
     .replace(/"?(step_[\p{L}\p{M}\p{N}_]+)#\d+"?/gu, '${$1}')
+    .replace(/^(Table|Values list) "rows#\d+"/, 'The result')
+    .replace(/^Values list/, 'Table')
+    .replace(/ In order to select one, please add explicit type casts\./, '')
     .replace(/"?rows#\d+"?\.?/g, '')
     .replace('Candidate bindings:', 'Nearest columns:')
     .replace(/!(?=\n|$)/g, '.')

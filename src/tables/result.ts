@@ -7,7 +7,7 @@ import { sqlName } from '../model/tokens/sql-renderer';
 import type { Token } from '../model/tokens/token';
 import { revive, serialize, type Value } from '../model/value';
 import { jsonArray, loadResult, saveResult } from './export';
-import { oneRowTable } from './one-row';
+import { storedRow } from './one-row';
 import { assemble } from './sources/assemble';
 import { jsonSource } from './sources/json';
 import type { Column, Table } from './table';
@@ -45,8 +45,7 @@ const keepFile = (from: string, to: string): Promise<void> => link(from, to).cat
 
 /** A resumed loop gathers stored results together with new ones, so both must have one form. */
 function asItWasGiven({ path, ...rest }: FileRows, tables: Tables): Given {
-  if (path.endsWith('.row'))
-    return oneRowTable(tables, { columns: rest.columns ?? [], texts: JSON.parse(readFileSync(path, 'utf8')) });
+  if (path.endsWith('.row')) return storedRow(tables, rest.columns ?? [], JSON.parse(readFileSync(path, 'utf8')));
   if (path.endsWith('.cell')) return revive<Cell>(readFileSync(path, 'utf8'));
   return path.endsWith('.json') ? { json: readFileSync(path, 'utf8'), ...rest } : { path, ...rest };
 }

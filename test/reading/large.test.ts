@@ -2,6 +2,7 @@ import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { deskWith, sql, step } from '../support/desk';
+import { errorsOf } from '../support/steps';
 import { readAll } from './read';
 
 const HEADER = 'id,day,price,paid,note,later';
@@ -45,13 +46,16 @@ test('a large file serves any query and any write, whatever its columns are call
       step('big', 'read_file', { from: 'big.csv' }),
       sql('ids', 'select max(rowid) as last, max(${step_big}.file_row_number) as own from ${step_big}'),
       ...often,
+      sql('slip', 'select ${step_big}.m from ${step_big}', { on_error: 'continue' }),
       step('sheet', 'write_sheet', { from: '${step_big}', to: 'Out', details: 'workbook: out.xlsx' }),
       step('back', 'read_file', { from: 'out.xlsx', depends_on: 'sheet' }),
       sql('same', 'select count(*) as n from ${step_big} a positional join ${step_back} b where a = b'),
     ],
     { 'big.csv': `file_row_number,position,c0\n${lines.join('\n')}\n` },
   );
-  await desk.succeed();
+  expect(errorsOf(await desk.run())).toEqual({
+    slip: expect.stringMatching(/^The result does not have a column named "m"/),
+  });
   expect(await desk.rows('ids')).toEqual([{ last: 29_999, own: 59_998 }]);
   expect([await desk.rows('q0'), await desk.rows('q7')]).toEqual([[{ n: 89_995 }], [{ n: 90_002 }]]);
   expect(await desk.rows('same')).toEqual([{ n: 30_000 }]);

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { inspect, resultOf } from '../reading/read';
-import { deskWith, sql, step } from '../support/desk';
+import { deskWith, sql, step, variable } from '../support/desk';
+import { errorsOf, goingOn } from '../support/steps';
 
 const VALUES = [
   '1 as n, 1 as N, null, 2::tinyint, -9223372036854775808, 0.10, -0.5::decimal(3,3), true',
@@ -57,4 +58,31 @@ test('rounds that give one row or none are gathered in order', async () => {
   await desk.succeed();
   const numbers = Array.from({ length: 1200 }, (_, n) => n).filter((n) => n !== 700);
   expect(await desk.rows('one')).toEqual(numbers.map((n) => ({ n, code: `0${n}` })));
+});
+
+test('a stored instant is spelled in the zone of the run that reads it', async () => {
+  const desk = await deskWith([
+    sql('late', "select timestamptz '2026-01-10 23:30:00Z' as moment"),
+    { job: 'other', ...step('read', 'read_result', { from: 'main/late' }) },
+    sql('spelled', "select '${step_read.moment}' as moment"),
+  ]);
+  await desk.succeed('--job', 'main');
+  desk.env = { TZ: 'Asia/Tokyo' };
+  await desk.succeed('--job', 'other');
+  expect(await desk.rows('spelled', 'other')).toEqual([{ moment: '2026-01-11 08:30:00+09' }]);
+});
+
+test("a missing column and a sum of text are explained in the user's terms", async () => {
+  const desk = await deskWith({
+    Steps: goingOn([
+      sql('a', 'select 1 as n'),
+      sql('column', 'select ${step_a}.m from ${step_a}'),
+      sql('sum', 'select ${typed} + 1'),
+    ]),
+    Variables: [variable('typed', '5')],
+  });
+  expect(errorsOf(await desk.run())).toEqual({
+    column: expect.stringMatching(/^Table \$\{step_a\} does not have a column named "m"/),
+    sum: expect.stringContaining('give it the type number or date'),
+  });
 });
