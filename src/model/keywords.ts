@@ -13,10 +13,15 @@ export function parseChoice<Choice extends string>(kind: string, text: string, c
   return choice;
 }
 
-export function parseYesNo(text: string): boolean {
+export function yesOrNo(text: string): boolean | undefined {
   if (['true', 'yes', 'y', '1', 'x', 'on'].includes(keyword(text))) return true;
-  if (['false', 'no', 'n', '0', 'off'].includes(keyword(text))) return false;
-  throw new Fault(`"${text}" is neither yes nor no. Write yes or no.`);
+  return ['false', 'no', 'n', '0', 'off'].includes(keyword(text)) ? false : undefined;
+}
+
+export function parseYesNo(text: string): boolean {
+  const answer = yesOrNo(text);
+  if (answer === undefined) throw new Fault(`"${text}" is neither yes nor no. Write yes or no.`);
+  return answer;
 }
 
 export function parseCount(text: string): number {
@@ -57,6 +62,17 @@ export function parseName(text: string): string {
   if (WHOLE_NAME.test(name)) return name;
   const mended = name.match(new RegExp(NAME, 'gu'))?.join('_');
   throw new Fault(`"${name}" is not a valid name. Use letters, digits and _ only${mended ? `: ${mended}` : ''}.`);
+}
+
+export function refuseResultName(variable: string): void {
+  if (variable.startsWith('step_'))
+    throw new Fault(`a variable's name cannot start with step_, which marks a result. Call it "${variable.slice(5)}".`);
+}
+
+export function parseVariableName(text: string): string {
+  const name = parseName(text);
+  refuseResultName(name);
+  return name;
 }
 
 export const splitList = (text: string): string[] =>

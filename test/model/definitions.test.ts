@@ -69,6 +69,12 @@ describe('sheets as people type them', () => {
     expect([run.variables, run.steps.length]).toEqual([{ zero: 0 }, 1]);
   });
 
+  test('a plain yes or no is a condition', async () => {
+    const desk = await deskWith(['Yes', 'no', ' x', 'OFF'].map((word, at) => sql(`q${at}`, 'select 1', { if: word })));
+    const { run } = await desk.succeed();
+    expect(run.steps.map(({ status }) => status)).toEqual(['success', 'skipped', 'success', 'skipped']);
+  });
+
   test('what Excel makes of typed text is understood', async () => {
     const desk = new Desk();
     const sheets = {

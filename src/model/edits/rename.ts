@@ -1,5 +1,5 @@
 import type { VariableRow } from '../definitions';
-import { parseName } from '../keywords';
+import { parseName, parseVariableName } from '../keywords';
 import { Fault, listOf, unknown } from '../problems';
 import { Catalog } from '../variables/catalog';
 import { type Editor, type NamedRow, scopeOf } from './editor';
@@ -12,13 +12,6 @@ export type VariableName = Pick<VariableRow, 'job' | 'scope' | 'name'>;
 type Owners = Set<string | undefined>;
 
 export const nameCell = ({ sheet, number }: NamedRow): string => sheet.cellName(number, 'step_name');
-
-export function parseVariableName(text: string): string {
-  const name = parseName(text);
-  if (name.startsWith('step_'))
-    throw new Fault(`a variable's name cannot start with step_, which marks a result. Call it "${name.slice(5)}".`);
-  return name;
-}
 
 export function refuseTakenStep(namesake: NamedRow | undefined): void {
   if (namesake)

@@ -1,8 +1,8 @@
-import { parseName } from '../keywords';
+import { parseName, parseVariableName } from '../keywords';
 import { Fault, unknown } from '../problems';
 import type { Grid } from '../sheets/grid';
 import { type Editor, editing, type NamedRow, scopeOf } from './editor';
-import { nameCell, parseVariableName, renameVariableIn } from './rename';
+import { nameCell, renameVariableIn } from './rename';
 import { setColumns, settingsOf } from './row-settings';
 import type { SheetEdit } from './sheet-edit';
 

@@ -1,10 +1,10 @@
-import { parseName, parseYesNo } from '../keywords';
+import { parseName, parseVariableName, parseYesNo } from '../keywords';
 import { Fault, Problems } from '../problems';
 import type { Grid } from '../sheets/grid';
 import { settingIn } from '../sheets/read-settings';
 import type { StepTypeName } from '../step-types';
 import { Editor, editing, type NamedRow, stepTypeIn } from './editor';
-import { parseVariableName, refuseTakenStep, renameStepIn } from './rename';
+import { refuseTakenStep, renameStepIn } from './rename';
 import { setColumns, settingsOf } from './row-settings';
 import type { SheetEdit } from './sheet-edit';
 import type { SheetEditor } from './sheet-editor';

@@ -1,6 +1,16 @@
 import type { Job, Step, VariableRow } from '../definitions';
-import { scanField } from '../field';
-import { keyword, parseChoice, parseCount, parseDuration, parseName, parseYesNo, splitList } from '../keywords';
+import { type Field, scanField } from '../field';
+import {
+  keyword,
+  parseChoice,
+  parseCount,
+  parseDuration,
+  parseName,
+  parseYesNo,
+  refuseResultName,
+  splitList,
+  yesOrNo,
+} from '../keywords';
 import { MOST } from '../limits';
 import { count, type Problems } from '../problems';
 import { STEP_TYPE_NAMES, type StepTypeName, typeOf } from '../step-types';
@@ -8,7 +18,7 @@ import { ON_ERROR } from './columns';
 import { nestSteps } from './nest-steps';
 import { readSettings } from './read-settings';
 import { readVariable, warnOfTypedSecret } from './read-variables';
-import type { Row } from './rows';
+import type { Entry, Row } from './rows';
 
 const DEFAULT_RETRY_DELAY = 1000;
 
@@ -27,6 +37,15 @@ const newJob = (name: string, cell: string): Job => ({
 
 const parseOnError = (text: string) => (keyword(text) === 'stop' ? 'fail' : parseChoice('on_error', text, ON_ERROR));
 
+/** A plain yes or no is taken as in any other cell. To SQL it would be a column. */
+function scanCondition(entry: Entry): Field {
+  const answer = entry.value.type === 'string' ? yesOrNo(entry.value.text) : undefined;
+  return scanField(
+    answer === undefined ? entry : { ...entry, value: { type: 'boolean', text: String(answer) } },
+    'expression',
+  );
+}
+
 function readStep(row: Row, job: string, name: string, type: StepTypeName, problems: Problems): Step {
   const settings = readSettings(row, type, problems);
   const condition = row.entry('if', problems);
@@ -42,7 +61,7 @@ function readStep(row: Row, job: string, name: string, type: StepTypeName, probl
       cell: row.cell('depends_on'),
       names: row.read('depends_on', (text) => splitList(text.normalize()), problems) ?? [],
     },
-    condition: condition && problems.attempt(condition.cell, () => scanField(condition, 'expression')),
+    condition: condition && problems.attempt(condition.cell, () => scanCondition(condition)),
     retries: row.read('retries', parseCount, problems) ?? 0,
     retryDelay: row.read('retry_delay', parseDuration, problems) ?? DEFAULT_RETRY_DELAY,
     timeout: row.read('timeout', parseDuration, problems) || typeOf({ type }).usualTimeout,
@@ -75,7 +94,9 @@ function readStep(row: Row, job: string, name: string, type: StepTypeName, probl
     origin: 'script',
     keep: undefined,
   });
-  return { ...step, sets: [...new Set(code?.globals?.assigns)].map(declared) };
+  const sets = [...new Set(code?.globals?.assigns)].map(declared);
+  for (const variable of sets) problems.attempt(variable.cell, () => refuseResultName(variable.name));
+  return { ...step, sets };
 }
 
 /** What no single setting shows to be wrong. */
@@ -134,8 +155,7 @@ export function readStepsSheet(rows: Row[], problems: Problems): Map<string, Job
   let current = 'main';
   for (const row of rows) {
     if (row.has('job')) current = row.read('job', parseName, problems) ?? row.cell('job');
-    const isHeading = row.filled().every((column) => column === 'job' || column === 'description');
-    if (isHeading) continue;
+    if (row.isHeading()) continue;
     if (!rowsByJob.has(current)) rowsByJob.set(current, []);
     rowsByJob.get(current)?.push(row);
   }

@@ -1,7 +1,7 @@
 import { KEEPS, type Keep, type VariableRow } from '../definitions';
 import type { Field } from '../field';
 import { groupBy } from '../group-by';
-import { keyword, parseChoice, parseName } from '../keywords';
+import { keyword, parseChoice, parseName, refuseResultName } from '../keywords';
 import type { Problems } from '../problems';
 import { isSecretName, loginsIn } from '../secrets';
 import { isKept, slotName } from '../variables/catalog';
@@ -44,12 +44,7 @@ export function readVariable(
     value: settings.get('var_value'),
     keep: row.read('keep', parseKeep, problems),
   };
-  if (about.name.startsWith('step_')) {
-    problems.error(
-      cell,
-      `a variable's name cannot start with step_, which marks a result. Call it "${about.name.slice(5)}".`,
-    );
-  }
+  problems.attempt(cell, () => refuseResultName(about.name));
   if (variable.value && settings.has('code')) {
     problems.error(variable.value.cell, 'the row has both a value and code. Keep one of them.');
   }
@@ -76,8 +71,7 @@ export function readVariablesSheet(rows: Row[], all: Problems): VariableRow[] {
     const problems = all.of(job);
     row.read('step', (text) => parseChoice('step', text, ['set_variable']), problems);
     if (!row.has('step_name')) {
-      const isHeading = row.filled().every((column) => column === 'job' || column === 'description');
-      if (!isHeading)
+      if (!row.isHeading())
         problems.error(row.cell('step_name'), 'the variable has no name. Write one here, also on each row of a block.');
       continue;
     }

@@ -35,6 +35,11 @@ export class Row {
     return [...this.columns.keys()].filter((column) => this.has(column));
   }
 
+  /** It only names or describes a job. */
+  isHeading(): boolean {
+    return this.filled().every((column) => column === 'job' || column === 'description');
+  }
+
   /** Undefined if the cell is blank, or if it cannot be used, which is then reported. */
   entry(column: string, problems: Problems): Entry | undefined {
     const content = this.cells.get(this.columns.get(column) ?? 0);
