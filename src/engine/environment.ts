@@ -9,12 +9,21 @@ import { Fault } from '../model/problems';
 
 export type Environment = Record<string, string | undefined>;
 
+/** A name, and then either a value in quotes or the rest of the line. */
+const ENTRY =
+  /^([ \t]*(?:export[ \t]+)?[\w.-]+[ \t]*[=:])(?:[ \t]*(["'`])(?:\\\2|(?!\2)[\s\S])*\2(?=[ \t]*(?:#|$))|(.*))/gm;
+
+/** The library starts a comment at any # outside quotes, which would cut a password short. A shell does so only after a space. */
+const withHashesHidden = (text: string): string =>
+  text.replace(ENTRY, (entry, name, _quote, bare?: string) =>
+    bare === undefined ? entry : name + bare.replace(/(?<!\s)#/g, '\0'),
+  );
+
 function readValues(file: LocalFile): Promise<Environment> {
   return withFile('read', file.label, async () => {
     let text = '';
     for await (const piece of readText(file)) text += piece;
-    // The library starts a comment at any #, which would cut a password short. A shell does so only after a space.
-    const values = parse(text.replace(/(?<=[^\s"'`])#/g, '\0'));
+    const values = parse(withHashesHidden(text));
     return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, value.replaceAll('\0', '#')]));
   });
 }

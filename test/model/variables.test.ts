@@ -37,6 +37,7 @@ describe('system variables', () => {
         '{!system.TODAY:yyyyMMdd} {!system.TODAY:datetime}': '20270331 2027-03-31 00:00:00',
         "{!system.NOW:HH:mm} {!system.NOW:d MMMM yyyy 'Q'q} {!system.TODAY:json}":
           '07:30 31 March 2027 Q1 "2027-03-31"',
+        '{!system.END_OF_DAY:h:mm a}': '11:59 PM',
         '{!system.JOB_NAME} {!system.JOB_STATUS} {!system.JOB_LAST_SUCCESS_AT}': 'main none 1970-01-01 00:00:00',
       },
       {
@@ -143,6 +144,30 @@ describe('values', () => {
       },
     ));
 
+  test('in .env, a # starts a comment only after a space or a quoted value', () => {
+    const lines = {
+      'ab#cd': 'ab#cd',
+      '#ab': '#ab',
+      'ab"#cd': 'ab"#cd',
+      "it's'#1 # note": "it's'#1",
+      '"a"b"#c': '"a"b"#c',
+      '"a #b"#note': 'a #b',
+      "'#a\nB=#b' # it's a note": '#a\nB=#b',
+      '"a\\"#b"': 'a\\"#b',
+      ' # note': '',
+    };
+    return expectRendered(
+      Object.fromEntries(Object.values(lines).map((value, at) => [`<{!env.V${at}}>`, `<${value}>`])),
+      {
+        files: {
+          '.env': Object.keys(lines)
+            .map((line, at) => `V${at}=${line}\r\n`)
+            .join(''),
+        },
+      },
+    );
+  });
+
   test('overrides arrive intact, and they, data and the environment are never expanded again', async () => {
     const desk = await deskWith({
       Steps: [
@@ -176,7 +201,9 @@ describe('values', () => {
 
   test.each([
     ['{!system.TODAY:yyyy-mm-dd}', 'write yyyy-MM-dd'],
-    ['{!system.NOW:DD/MM/YYYY hh:mm}', 'write dd/MM/yyyy hh:mm'],
+    ['{!system.NOW:DD/MM/YYYY hh:mm}', 'write dd/MM/yyyy HH:mm'],
+    ['{!system.NOW:yyyyMMdd_hhmm}', 'write yyyyMMdd_HHmm'],
+    ['{!system.NOW:h:mm AM/PM}', 'write h:mm a'],
     ['{!system.TODAY:isso}', 'Did you mean "iso"?'],
     ['{!system.LAST_MONTH}', '{!system.LAST_MONTH.start}'],
     ['{!system.TODYA}', 'Did you mean "TODAY"?'],
@@ -195,12 +222,13 @@ describe('values', () => {
 
   test('a cycle, a name that starts with step_ and a result in the Variables sheet are errors', async () => {
     const desk = await deskWith({
-      Steps: [sql('q', 'select 1 as n')],
+      Steps: [sql('q', 'select 1 as n'), step('s', 'javascript', { code: 'etl.globals.step_y = 1' })],
       Variables: [variable('a', '${b}'), variable('b', '${a}'), variable('step_x', 1), variable('c', '${step_q.n}')],
     });
     const problems = (await desk.run()).problems.join('\n');
     expect(problems).toContain('in a circle: a → b → a');
     expect(problems).toContain("Variables!A4: a variable's name cannot start with step_");
+    expect(problems).toContain("Steps!C3: a variable's name cannot start with step_");
     expect(problems).toContain('Variables!C5: ${step_q.n} is not known before the run');
   });
 });

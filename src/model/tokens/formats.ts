@@ -19,8 +19,10 @@ const FORMAT_NAMES = [...Object.keys(NAMED), 'json'];
 const LUXON_FIELD =
   /^(y{1,2}|y{4}|M{1,5}|L{1,5}|dd?|HH?|hh?|mm?|ss?|S|SSS|a|E|E{3,5}|c|c{3,5}|qq?|WW?|kk|kkkk|o|ooo|Z{1,5}|z|X|x)$/;
 
-function fromExcelPattern(pattern: string): string {
+function fromExcelPattern(pattern: string, hasAmPm: boolean): string {
   return pattern
+    .replace(/AM\/PM/gi, 'a')
+    .replace(/h/g, hasAmPm ? 'h' : 'H')
     .replace(/Y/g, 'y')
     .replace(/D/g, 'd')
     .replace(/d{3,}/g, (days) => 'E'.repeat(days.length))
@@ -30,14 +32,15 @@ function fromExcelPattern(pattern: string): string {
 /** Refuses a pattern that Luxon would take, but read otherwise than its author meant. */
 export function checkFormat({ format, text }: Token): void {
   if (format === undefined || FORMAT_NAMES.includes(format.toLowerCase())) return;
-  const fields = (pattern: string) => pattern.replace(/'[^']*'/g, ' ').match(/([A-Za-z])\1*/g) ?? [];
+  const fields = (pattern: string): string[] => pattern.replace(/'[^']*'/g, ' ').match(/([A-Za-z])\1*/g) ?? [];
   const isValid = (pattern: string) =>
     fields(pattern).length > 0 && fields(pattern).every((field) => LUXON_FIELD.test(field));
-  const mended = format.replace(/('[^']*')|[^']+/g, (piece, quoted) => quoted ?? fromExcelPattern(piece));
+  const hasAmPm = /AM\/PM/i.test(format) || fields(format).includes('a');
+  const mended = format.replace(/('[^']*')|[^']+/g, (piece, quoted) => quoted ?? fromExcelPattern(piece, hasAmPm));
   if (mended === format && isValid(format)) return;
   if (isValid(mended)) {
     throw new Fault(
-      `${text} is written as in Excel. Here MM is the month, mm the minute and dd the day: write ${mended}.`,
+      `${text} is written as in Excel. Here MM is the month, dd the day, HH the hour to 23 and mm the minute: write ${mended}.`,
     );
   }
   const guess = nearest(format, FORMAT_NAMES);
