@@ -1,42 +1,14 @@
 import { hash } from 'node:crypto';
 import { Fault } from '../model/problems';
-import { sqlName, sqlString } from '../model/tokens/sql-renderer';
+import { sqlName } from '../model/tokens/sql-renderer';
 import { asQuery, isQuery } from '../model/tokens/sql-rules';
 import { textOf, type Value } from '../model/value';
 import { oneRowTable, queryOneRow } from './one-row';
 import { QueryFault } from './query-fault';
+import { refuseHiddenRounding } from './rounding';
 import { isNested, narrowerTypes, scalarType, type Table } from './table';
 import type { Tables } from './tables';
 import { guarded, unguarded, wholeValue } from './values';
-
-interface PlanNode {
-  type?: unknown;
-  return_type?: { id: string; type_info?: { width?: number; scale?: number } };
-  children?: PlanNode[];
-}
-
-const COMBINES_VALUES = /\b(union|except|intersect|case|coalesce|ifnull|if|greatest|least|values|unpivot|using)\b|\[/i;
-
-/**
- * A sum or product has all 38 digits. Where DuckDB must give it one type with a finer number, it keeps the
- * coarser scale and rounds the other in silence. Such a cast in the plan, unasked for, is refused.
- */
-async function refuseHiddenRounding(tables: Tables, query: string): Promise<void> {
-  if (!COMBINES_VALUES.test(query) || /(decimal|numeric)\s*\(\s*38\b/i.test(query)) return;
-  const [plan] = await tables.row(
-    `SELECT json_serialize_plan(${sqlString(query)}, skip_null := true, skip_empty := true)`,
-  );
-  JSON.parse(String(plan), (_, node: PlanNode | null) => {
-    if (node?.type !== 'OPERATOR_CAST' || node.return_type?.type_info?.width !== 38) return node;
-    const coarse = node.return_type.type_info.scale ?? 0;
-    const fine = node.children?.[0]?.return_type?.type_info?.scale ?? 0;
-    if (fine <= coarse) return node;
-    throw new Fault(
-      `the query would round numbers from ${fine} decimals to ${coarse} where it combines them with a sum or product. ` +
-        `Give that one as many decimals, as in sum(amount)::decimal(28,${fine}).`,
-    );
-  });
-}
 
 /** Gives a column the type that later steps and Parquet handle exactly, if its values allow. */
 async function narrow(tables: Tables, table: Table): Promise<void> {
