@@ -1,5 +1,5 @@
 import { sqlName, sqlString } from '../model/tokens/sql-renderer';
-import { QueryFault } from './query-fault';
+import { unlessRefused } from './query-fault';
 import { type Column, isPlain, narrowerTypes, scalarType, type Table } from './table';
 import { columnsOf, type Tables } from './tables';
 import { guarded, unguarded } from './values';
@@ -38,9 +38,7 @@ export async function queryOneRow(tables: Tables, query: string): Promise<OneRow
   const inputs = tables.deferred.withClause(query);
   if (inputs === undefined || NEEDS_TABLE.test(query)) return undefined;
   const sql = `${inputs} SELECT *, ${guarded('COLUMNS(*)::VARCHAR')} FROM (${query}\n) LIMIT 2`;
-  const result = await tables
-    .connect((connection) => connection.run(sql))
-    .catch((error) => (error instanceof QueryFault ? undefined : Promise.reject(error)));
+  const result = await unlessRefused(tables.connect((connection) => connection.run(sql)));
   if (result?.rowCount !== 1) return undefined;
   const [chunk, width] = [result.getChunk(0), result.columnCount / 2];
   const given = columnsOf(result).slice(0, width);

@@ -35,6 +35,10 @@ export class QueryFault extends Fault {
   }
 }
 
+/** Undefined if DuckDB refuses the work. */
+export const unlessRefused = <T>(work: Promise<T>): Promise<T | undefined> =>
+  work.catch((error) => (error instanceof QueryFault ? undefined : Promise.reject(error)));
+
 function summarise(kind: string | undefined, text: string): string {
   if (/No space left|Disk quota|File too large/i.test(text)) return 'the disk is full. Free some space and run again.';
   if (kind === 'Out of Memory') return 'there is not enough memory for this query. Filter or group the rows earlier.';

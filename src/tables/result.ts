@@ -3,13 +3,11 @@ import { copyFile, link, writeFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { isoJson, parseValue } from '../model/exact-json';
-import { sqlName } from '../model/tokens/sql-renderer';
 import type { Token } from '../model/tokens/token';
 import { revive, serialize, type Value } from '../model/value';
 import { jsonArray, loadResult, saveResult } from './export';
 import { storedRow } from './one-row';
-import { assemble } from './sources/assemble';
-import { jsonSource } from './sources/json';
+import { IS_ISO_MOMENT, jsonTable } from './sources/script-rows';
 import type { Column, Table } from './table';
 import type { Tables } from './tables';
 import { onlyValue, tableOf, wholeValue } from './values';
@@ -25,20 +23,6 @@ export type FileRows = { path: string; rowCount: number; columns?: Column[] };
 export type Given = Table | Cell | JsonRows | FileRows;
 
 const MOST_QUERIES_OF_FILE = 5;
-
-const ISO_MOMENT = String.raw`(\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d(:\d\d){0,2})?)?|\d\d:\d\d:\d\d(\.\d+)?)`;
-const IS_ISO_MOMENT = new RegExp(`^${ISO_MOMENT}$`);
-
-/** Text stays text, unless it is a date or time in the ISO form in which scripts are handed those. */
-async function jsonTable(tables: Tables, path: string): Promise<Table> {
-  const reading = { tables, settings: {}, log() {} };
-  const options = { isLines: path.endsWith('.jsonl'), path: '', encoding: undefined };
-  const source = await jsonSource({ path, label: 'the result' }, options, reading);
-  const tests = source.hints.map((_, at) => `bool_and(regexp_full_match(#${at + 1}::VARCHAR, '${ISO_MOMENT}'))`);
-  const areIso = await tables.row(`SELECT ${tests} FROM ${source.table.sql}`);
-  const hints = source.hints.map((own, at) => own && { ...own, notDates: areIso[at] !== true });
-  return assemble([{ ...source, hints }], reading);
-}
 
 /** Not every disk can give a file a second name. */
 const keepFile = (from: string, to: string): Promise<void> => link(from, to).catch(() => copyFile(from, to));
@@ -138,8 +122,7 @@ export class Result {
       return given.path.endsWith('.jsonl')
         ? jsonTable(tables, given.path)
         : loadResult(tables, given.path, given.columns);
-    const empties = given.columns?.map(({ name, type }) => `NULL::${type} AS ${sqlName(name)}`);
-    if (empties) return tables.create(`SELECT ${empties} LIMIT 0`);
+    if (given.columns) return tables.createEmpty(given.columns);
     const path = tables.scratchFile();
     await writeFile(path, given.rowCount === 0 ? '[]' : given.json);
     return jsonTable(tables, path);

@@ -119,7 +119,11 @@ export class Tables {
     });
   }
 
-  /** The same for many rows of plain types. They go straight into a file, which the history then keeps as it is. */
+  createEmpty(columns: Column[]): Promise<Table> {
+    return this.create(`SELECT ${columns.map(({ name, type }) => `NULL::${type} AS ${sqlName(name)}`)} LIMIT 0`);
+  }
+
+  /** As `create`, for many rows of plain types. They go straight into a file, which the history then keeps as it is. */
   async createInFile(query: string): Promise<Table> {
     const [sql, file] = [sqlName(this.database.uniqueName('rows')), this.scratchFile('.parquet')];
     const [rowCount] = await this.row(`COPY (${query}) TO ${sqlString(file)} (${QUICK_PARQUET})`);

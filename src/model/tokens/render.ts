@@ -7,7 +7,7 @@ export type Lookup = (token: Token) => Value;
 export const renderText = (template: Template, lookup: Lookup): string =>
   template.map((part) => (typeof part === 'string' ? part : textOf(lookup(part)))).join('');
 
-export const isFromData = (value: Value): boolean => scalarsOf(value).some((scalar) => scalar.fromData);
+const isFromData = (value: Value): boolean => scalarsOf(value).some((scalar) => scalar.fromData);
 
 /** Stands for a token in a template's skeleton. No cell can hold it. */
 export const HOLE = '\0';

@@ -26,7 +26,7 @@ export interface RunInputs {
 /** The value is asked for before the run, and only a step can give it. */
 export class NotYetKnown extends Error {}
 
-export function memberOf(value: Value, token: Token): Value {
+function memberOf(value: Value, token: Token): Value {
   if (token.member === undefined || value === null) return value;
   if (value.type !== 'block') throw new Fault(`"${token.name}" has no keys. Leave out .${token.member}.`);
   if (!value.entries.has(token.member)) throw new Fault(unknown('key', token.member, value.entries.keys()));

@@ -1,13 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DuckDBDataChunk } from '@duckdb/node-api';
 import duckdb from '@duckdb/node-bindings';
+import { MS_PER_DAY } from '../../model/cells/serial-dates';
 import { sqlName } from '../../model/tokens/sql-renderer';
 import { type Cells, cellRun, Kind } from '../cells';
 import { type Column, scaleOf, type Table } from '../table';
 import type { Tables } from '../tables';
 
 const CHUNK_ROWS = 2048;
-const MS_PER_DAY = 86_400_000;
 /** DuckDB keeps a string of up to 12 bytes inside its 16-byte slot, after its length. */
 const INLINE_BYTES = 12;
 

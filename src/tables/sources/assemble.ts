@@ -49,9 +49,7 @@ function readBatch(batch: [Source, ...Source[]], tables: Tables): { rows: string
 async function stack(sources: Source[], columns: Stacked[], { tables, settings }: Reading): Promise<Source> {
   const { file_column: fileColumn, decimal = '.' } = settings;
   const all = [...columns, ...(fileColumn ? [{ name: fileColumn, type: 'VARCHAR' }] : [])];
-  const empty = await tables.create(
-    `SELECT ${all.map(({ name, type }) => `NULL::${type} AS ${sqlName(name)}`)} LIMIT 0`,
-  );
+  const empty = await tables.createEmpty(all);
   let rowCount = 0;
   const parts: Part[] = [];
   const starts = new Map<Source, number>();
@@ -85,7 +83,7 @@ async function withColumns(sources: Source[], { tables, settings }: Reading): Pr
   if (shaped.length > 0) return shaped;
   const names = [...(settings.types?.keys() ?? [])];
   if (names.length === 0) return sources;
-  const table = await tables.create(`SELECT ${names.map((name) => `NULL::VARCHAR AS ${sqlName(name)}`)} LIMIT 0`);
+  const table = await tables.createEmpty(names.map((name) => ({ name, type: 'VARCHAR' })));
   return sources.slice(0, 1).map((source) => ({ ...source, table, hints: names.map(() => ({})) }));
 }
 

@@ -2,7 +2,7 @@ import { rm, stat, writeFile } from 'node:fs/promises';
 import { isGzipped, readText } from '../../files/read';
 import { count, Fault } from '../../model/problems';
 import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
-import { QueryFault } from '../query-fault';
+import { unlessRefused } from '../query-fault';
 import type { Table } from '../table';
 import { sqlPath, type Tables } from '../tables';
 import { type Conversion, earlyConversions } from '../typing/early';
@@ -119,9 +119,6 @@ export async function loadMended(
   await rm(path);
   return table;
 }
-
-const unlessRefused = (making: Promise<Table>): Promise<Table | undefined> =>
-  making.catch((error) => (error instanceof QueryFault ? undefined : Promise.reject(error)));
 
 /** Undefined if DuckDB refuses the file, or starts at another row: it miscounts those it skips where line ends are mixed. */
 async function loadAsText(tables: Tables, sql: string, top: CsvRecord[]): Promise<Table | undefined> {

@@ -5,7 +5,7 @@ import { count } from '../../model/problems';
 import type { Table } from '../table';
 import { assemble } from './assemble';
 import type { Reading, Source } from './source';
-import { noteGroupLabels, noteUntidyText } from './tidy';
+import { noteGroupLabels, noteUntidyText } from './suggestions';
 
 /** A small file's time goes on waiting for one query after another, so a few are read at once. */
 const [SMALL_FILE, AT_ONCE] = [1 << 20, 3];
