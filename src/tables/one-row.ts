@@ -1,6 +1,6 @@
 import { sqlName, sqlString } from '../model/tokens/sql-renderer';
-import { QueryFault } from './query-fault';
-import { type Column, isPlain, narrowerTypes, type Table } from './table';
+import { unlessRefused } from './query-fault';
+import { type Column, isPlain, narrowerTypes, scalarType, type Table } from './table';
 import { columnsOf, type Tables } from './tables';
 import { guarded, unguarded } from './values';
 
@@ -20,6 +20,12 @@ export function oneRowTable(tables: Tables, row: OneRow, stem?: string): Table {
   return { ...row, sql: tables.defer(`SELECT ${values}`, stem), rowCount: 1 };
 }
 
+/** An instant's text is in the zone of the run that stored it, so DuckDB has to spell it anew. */
+export function storedRow(tables: Tables, columns: Column[], texts: OneRow['texts']): Table {
+  const table = oneRowTable(tables, { columns, texts });
+  return columns.some(({ type }) => scalarType(type) === 'instant') ? { ...table, texts: undefined } : table;
+}
+
 /** The column as a table would have it, if that is plain to see from its only value. */
 function settled({ name, type }: Column, text: string | null): Column | undefined {
   const [narrower] = narrowerTypes(type);
@@ -32,9 +38,7 @@ export async function queryOneRow(tables: Tables, query: string): Promise<OneRow
   const inputs = tables.deferred.withClause(query);
   if (inputs === undefined || NEEDS_TABLE.test(query)) return undefined;
   const sql = `${inputs} SELECT *, ${guarded('COLUMNS(*)::VARCHAR')} FROM (${query}\n) LIMIT 2`;
-  const result = await tables
-    .connect((connection) => connection.run(sql))
-    .catch((error) => (error instanceof QueryFault ? undefined : Promise.reject(error)));
+  const result = await unlessRefused(tables.connect((connection) => connection.run(sql)));
   if (result?.rowCount !== 1) return undefined;
   const [chunk, width] = [result.getChunk(0), result.columnCount / 2];
   const given = columnsOf(result).slice(0, width);

@@ -1,6 +1,10 @@
 import { Fault } from '../model/problems';
 
 const HINTS: [RegExp, string][] = [
+  [
+    /best candidate function.*STRING_LITERAL/,
+    'A variable whose cell holds text is text: give it the type number or date.',
+  ],
   [/Division by zero/, 'Write nullif(divisor, 0) to get an empty value there.'],
   [
     /No function matches.*VARCHAR|Cannot compare values of type VARCHAR/,
@@ -31,6 +35,10 @@ export class QueryFault extends Fault {
   }
 }
 
+/** Undefined if DuckDB refuses the work. */
+export const unlessRefused = <T>(work: Promise<T>): Promise<T | undefined> =>
+  work.catch((error) => (error instanceof QueryFault ? undefined : Promise.reject(error)));
+
 function summarise(kind: string | undefined, text: string): string {
   if (/No space left|Disk quota|File too large/i.test(text)) return 'the disk is full. Free some space and run again.';
   if (kind === 'Out of Memory') return 'there is not enough memory for this query. Filter or group the rows earlier.';
@@ -38,6 +46,9 @@ function summarise(kind: string | undefined, text: string): string {
     .replace(/\n\s*(LINE \d+:|Candidate functions:|Possible (fixes|solutions):).*/s, '')
     .replace(/ Use TRY\(.*| You might (need|want) to add .*|\nDid you mean "(pg_|sqlite_|duckdb_|\w+#|\w+\.).*/gs, '')
     .replace(/"?(step_[\p{L}\p{M}\p{N}_]+)#\d+"?/gu, '${$1}')
+    .replace(/^(Table|Values list) "rows#\d+"/, 'The result')
+    .replace(/^Values list/, 'Table')
+    .replace(/ In order to select one, please add explicit type casts\./, '')
     .replace(/"?rows#\d+"?\.?/g, '')
     .replace('Candidate bindings:', 'Nearest columns:')
     .replace(/!(?=\n|$)/g, '.')
