@@ -88,3 +88,15 @@ test("the server's warnings are logged, and COPY TO STDOUT is refused", async (c
     { copies: expect.stringContaining('Write the query alone') },
   ]);
 });
+
+test('rows that a trigger drops are not counted as added', async (context) => {
+  const { desk, query } = await postgres(context);
+  await query(`create table odd (n bigint);
+    create function pass() returns trigger as 'begin return null; end' language plpgsql;
+    create trigger sieve before insert on odd for each row when (new.n % 2 = 0) execute function pass()`);
+  await desk.book({ Steps: [sql('all', 'from range(3) t(n)'), load('load', 'all', 'odd', 'mode: append')] });
+  expect(logsOf(await desk.succeed()).load).toEqual([
+    'the table odd passed over 2 rows, by a rule of its own.',
+    'added 1 row to the table odd.',
+  ]);
+});

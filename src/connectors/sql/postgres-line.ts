@@ -94,8 +94,11 @@ export class PostgresLine {
     );
   }
 
-  copyIn(into: string, lines: AsyncIterable<Buffer>): Promise<void> {
-    return this.asking(() => pipeline(lines, this.client.query(copyFrom(`COPY ${into} FROM STDIN`))));
+  /** Gives how many rows the table took, which a trigger can make fewer. */
+  async copyIn(into: string, lines: AsyncIterable<Buffer>): Promise<number> {
+    const copy = copyFrom(`COPY ${into} FROM STDIN`);
+    await this.asking(() => pipeline(lines, this.client.query(copy)));
+    return copy.rowCount;
   }
 
   async *copyOut(query: string): AsyncGenerator<Buffer> {

@@ -134,12 +134,11 @@ export class Postgres implements SqlSession {
     await this.run(`ANALYZE ${table}`);
   }
 
-  async load(table: string, rows: Table, columns: Loaded[], tables: Tables): Promise<number> {
-    await this.line.copyIn(
+  load(table: string, rows: Table, columns: Loaded[], tables: Tables): Promise<number> {
+    return this.line.copyIn(
       `${table} (${namesOf(targetsOf(columns), 'postgres')})`,
       tabbedLines(tables, rows, columns, '\\\\x'),
     );
-    return rows.rowCount;
   }
 
   exactly(value: string, kind: Kind): string {
