@@ -1,6 +1,6 @@
 import { Decimal128, Long, MongoClient, ObjectId } from 'mongodb';
 import { expect, onTestFinished, test } from 'vitest';
-import { deskWith, sql, statuses, step, variable } from '../support/desk';
+import { blockOf, deskWith, sql, statuses, step, variable } from '../support/desk';
 import { errorsOf, goingOn } from '../support/steps';
 import { mongoStandIn } from './support/mongo';
 import { answers, findProgram, freePort, serverFor } from './support/servers';
@@ -124,4 +124,31 @@ test('a refusal is named, a timeout ends the session on the server, and writes a
     [sent('find')[0].lsid],
     [{ id: null }],
   ]);
+});
+
+test('a write that the other members have not confirmed is in doubt, and is not repeated', async () => {
+  const writeConcernError = { code: 64, codeName: 'WriteConcernFailed', errmsg: 'waiting for replication timed out' };
+  const { url, sent } = await mongoStandIn({ insert: () => ({ n: 1, writeConcernError }) });
+  const desk = await deskWith([
+    mongodb('add', "db.collection('a').insertOne({ n: 1 })", { retries: 1, retry_delay: '1ms' }),
+  ]);
+  desk.env.DB_URL = url;
+  expect([errorsOf(await desk.run()), sent('insert').length]).toEqual([
+    { add: expect.stringMatching(/waiting for replication timed out\..* It may have happened all the same/) },
+    1,
+  ]);
+});
+
+test('a timeout in the URL leaves the others as the connection has them', async () => {
+  const { url } = await mongoStandIn({ distinct: () => new Promise(() => {}) });
+  const desk = await deskWith({
+    Steps: [
+      mongodb('mute', "return db.collection('a').distinct('b')", {
+        'details.connection': '{!global.db}',
+        timeout: '20s',
+      }),
+    ],
+    Variables: blockOf('db', { url: `${url}?wtimeoutMS=5000&retryReads=false`, idle_timeout: '1s' }),
+  });
+  expect(errorsOf(await desk.run()).mute).toMatch(/was lost: .*timed out/);
 });

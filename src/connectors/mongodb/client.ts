@@ -7,12 +7,13 @@ import {
   MongoNetworkError,
   MongoServerError,
   MongoServerSelectionError,
+  MongoWriteConcernError,
 } from 'mongodb';
 import { type Connection, labelOf, timeoutsOf } from '../../model/connection';
 import { Fault } from '../../model/problems';
 import { loginsIn } from '../../model/secrets';
 import type { Session, Site } from '../connections';
-import { lineFault, refusal } from '../faults';
+import { lineFault, refusal, sentence, Unanswered } from '../faults';
 import { tlsOptions } from '../tls';
 import type { Request } from './values';
 
@@ -28,16 +29,15 @@ function clientFor(connection: Connection, { folder, hide }: Site): MongoClient 
   for (const login of loginsIn(url)) hide(login.password);
   const [, named = ''] = /\/\/(?:.*@)?\[?(::1|[^:/?,\]]*)/s.exec(url) ?? [];
   const { connect, idle } = timeoutsOf(connection);
-  const tls = /[?&](tls|ssl)=/i.test(url) ? undefined : tlsOptions({ ...connection, host: named }, folder);
+  const timeouts = { connectTimeoutMS: connect, serverSelectionTimeoutMS: connect, socketTimeoutMS: idle };
+  // The driver lets an option overrule the URL.
+  const isInUrl = (option: string) => new RegExp(`[?&]${option}=`, 'i').test(url);
+  const tls = isInUrl('tls') || isInUrl('ssl') ? undefined : tlsOptions({ ...connection, host: named }, folder);
   return new MongoClient(url, {
     ...(user && { auth: { username: user, password } }),
     ...(auth_source && { authSource: auth_source }),
     ...(tls && { tls: true, ...tls }),
-    ...(!/TimeoutMS=/i.test(url) && {
-      connectTimeoutMS: connect,
-      serverSelectionTimeoutMS: connect,
-      socketTimeoutMS: idle,
-    }),
+    ...Object.fromEntries(Object.entries(timeouts).filter(([name]) => !isInUrl(name))),
     appName: 'run-workbook',
   });
 }
@@ -104,6 +104,8 @@ export class Mongo implements Session {
     try {
       return await request();
     } catch (error) {
+      // This is no refusal: the write is done, and too few other members have confirmed it.
+      if (error instanceof MongoWriteConcernError) throw new Unanswered(`MongoDB: ${sentence(error.message)}`);
       if (error instanceof MongoServerError) throw refusal('MongoDB', error.message, error.codeName ?? error.code);
       const isLine = error instanceof MongoNetworkError || error instanceof MongoServerSelectionError;
       if (error instanceof MongoError && !isLine) throw new Fault(`MongoDB's driver: ${error.message}`);
