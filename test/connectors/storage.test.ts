@@ -2,10 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, symlinkSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { blockOf, sql, step } from '../support/desk';
+import { blockOf, deskWith, sql, step } from '../support/desk';
 import { errorsOf, gate, goingOn, logsOf } from '../support/steps';
 import { saved, savedRows } from './support/sql-suite';
 import { storages } from './support/storage';
+import { api } from './support/web';
 
 const places = storages();
 
@@ -149,6 +150,31 @@ test('s3 takes its keys and endpoint from .env or a profile, and names what is w
       bucket: expect.stringContaining('(code NoSuchBucket)'),
     },
     [{ n: 1 }],
+  ]);
+});
+
+test('an append to s3 that lands but loses its answer is in doubt, and is not made again', async () => {
+  let content = 'n\n';
+  const version = () => `"${content.length}"`;
+  const { base } = await api({
+    bucket({ method, headers, body, response, send }) {
+      if (method !== 'PUT') return send(200, { etag: version() }, content);
+      if (headers['if-match'] !== version()) return send(412);
+      const isFirst = content === 'n\n';
+      content = body;
+      return isFirst ? void response.socket.resetAndDestroy() : send(200, { etag: version() });
+    },
+  });
+  const desk = await deskWith({
+    Steps: [
+      sql('one', 'select 1 as n'),
+      remote('add', 'write_file', { from: '${step_one}', to: 's3://bucket/log.csv', details: 'mode: append' }),
+    ],
+    Variables: blockOf('server', { endpoint: base, access_key_id: 'who', secret_access_key: 'unchecked' }),
+  });
+  expect([errorsOf(await desk.run()), content]).toEqual([
+    { add: expect.stringContaining('It may have happened all the same') },
+    'n\n1\n',
   ]);
 });
 

@@ -19,7 +19,7 @@ import { fileFault } from '../../files/errors';
 import type { Connection } from '../../model/connection';
 import { Fault } from '../../model/problems';
 import type { Connections, Site } from '../connections';
-import { lineFault, refusal, TRUST_PROCESS } from '../faults';
+import { lineFault, refusal, TRUST_PROCESS, Unanswered } from '../faults';
 import { webAgent } from '../http/agent';
 import { ChangedMeanwhile, type Storage, type Stored } from './storage';
 
@@ -64,6 +64,12 @@ const handlerOver = (agent: Dispatcher, signal: AbortSignal) => ({
 });
 
 const statusOf = (error: unknown) => (error as S3ServiceException).$metadata?.httpStatusCode;
+
+/** The library repeats a request whose answer was lost. If that had landed, its own write is what fails the condition. */
+function mayHaveMetItself({ $metadata }: Partial<S3ServiceException>): boolean {
+  const { attempts = 1, httpStatusCode = 0 } = $metadata ?? {};
+  return attempts > 1 && [404, 409, 412].includes(httpStatusCode);
+}
 
 export class S3 implements Storage {
   private readonly client: S3Client;
@@ -141,7 +147,11 @@ export class S3 implements Storage {
       const condition = over === null ? { IfNoneMatch: '*' } : { IfMatch: over };
       const partSize = Math.max(SMALLEST_PART, Math.ceil((await stat(path)).size / MOST_PARTS));
       const params = { Bucket: this.Bucket, Key: key, Body: createReadStream(path), ...condition };
-      await new Upload({ client: this.client, params, partSize }).done();
+      await new Upload({ client: this.client, params, partSize }).done().catch((error) => {
+        throw over !== undefined && mayHaveMetItself(error)
+          ? new Unanswered(`${this.label} did not confirm the write, and refused it when it was sent again.`)
+          : error;
+      });
     });
   }
 
