@@ -1,8 +1,8 @@
 import type { Step } from '../../model/definitions';
-import { parseValue } from '../../model/exact-json';
 import { blaming, type Field, isSql } from '../../model/field';
 import { schemasOf } from '../../model/step-types';
 import { parseSetting } from '../../model/step-types/declare';
+import { readyJson } from '../../model/tokens/body';
 import { applyFormat } from '../../model/tokens/formats';
 import type { Token } from '../../model/tokens/token';
 import type { Value } from '../../model/value';
@@ -32,7 +32,7 @@ export async function fill(field: Field, frame: Frame, variables: Variables): Pr
     if (token.asTable && isSql(field))
       tables.set(id, (await blamingLater(field.cell, result.tableFor(field.value.text))).sql);
     if (!token.asTable || result.isScalar) values.set(id, await blamingLater(field.cell, result.value(token)));
-    else if (field.place === 'body') values.set(id, parseValue(await result.json()));
+    else if (field.place === 'body') values.set(id, readyJson(await result.json()));
   }
   const { zone } = variables.inputs.facts.clock;
   return blaming(field.cell, () =>

@@ -1,5 +1,5 @@
 import { isoJson } from '../exact-json';
-import { isScalar, textOf } from '../value';
+import { isScalar, type Scalar, string, textOf, type Value } from '../value';
 import { type Lookup, skeletonOf } from './render';
 import { isWholeResult, onlyToken, type Template, type Token, tokensIn } from './token';
 
@@ -10,6 +10,25 @@ export interface Body {
 }
 
 const JSON_TYPE = 'application/json';
+
+/** Text that is JSON already. As a tree of values, many rows would take several times the memory. */
+interface ReadyJson extends Scalar {
+  isJson: true;
+}
+
+/** The groups hold what stays: a string, and a fraction up to its last zeros. */
+const PADDING = /("[^"\\]*(?:\\.[^"\\]*)*")|\s+|\.0+(?!\d)|(\.\d*[1-9])0+(?!\d)/g;
+
+/** A result's JSON as a body takes it. A service that wants a whole number may refuse `5.0`. */
+export function readyJson(json: string): ReadyJson {
+  // One replacement over all the rows would hold every match at once.
+  const lines = json.split('\n').map((line) => line.replace(PADDING, '$1$2'));
+  return { ...string(lines.join('')), isJson: true };
+}
+
+const isReadyJson = (value: Value): value is ReadyJson => value !== null && 'isJson' in value;
+
+const jsonOf = (value: Value): string => (isReadyJson(value) ? value.text : isoJson(value));
 
 export const escapeMarkup = (text: string): string =>
   text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
@@ -54,10 +73,10 @@ export function scanBody(written: Template): { tokens: Token[]; render(lookup: L
   const render = (lookup: Lookup): Body => {
     const token = onlyToken(template);
     const whole = token && lookup(token);
-    if (whole && isScalar(whole)) return { text: whole.text, type: typeOf(whole.text.trim()) };
+    if (whole && isScalar(whole) && !isReadyJson(whole)) return { text: whole.text, type: typeOf(whole.text.trim()) };
     const pieces = template.map((part, at) => {
       if (typeof part === 'string') return type === FORM_TYPE ? asForm(part) : part;
-      return isJsonValue[at] ? isoJson(lookup(part)) : escaped(textOf(lookup(part)));
+      return isJsonValue[at] ? jsonOf(lookup(part)) : escaped(textOf(lookup(part)));
     });
     return { text: pieces.join(''), type };
   };
