@@ -28,10 +28,16 @@ const NOT_REACHED: [RegExp, string][] = [
     /CONNECT_TIMEOUT|connect ETIMEDOUT|timeout expired|Connection timeout|Greeting never|waiting for handshake/,
     'it does not answer. Check the host and the port, and the firewall or VPN.',
   ],
+  // To undici a proxy's refusal is an error, and no answer.
+  [
+    /Proxy (response|Authentication Required) \(407\)/,
+    'the proxy wants a login. Put it in HTTPS_PROXY and HTTP_PROXY: http://user:password@host:port.',
+  ],
+  [/when HTTP Tunneling/, 'the proxy gives no way to it. Check the address, or add its host to NO_PROXY.'],
 ];
 
 /** Why nothing at all was sent to the server; undefined if something may have been. */
-export function unreachable(error: unknown, label: string, ifUnverified: string): Refused | undefined {
+function unreachable(error: unknown, label: string, ifUnverified: string): Refused | undefined {
   const chain = chainOf(error);
   const text = chain.map(({ code, message }) => `${code} ${message}`).join(' ');
   const cause = UNVERIFIED.test(text)
@@ -40,8 +46,7 @@ export function unreachable(error: unknown, label: string, ifUnverified: string)
   return cause === undefined ? undefined : new Refused(`cannot connect to ${label}: ${cause}`);
 }
 
-export const TRUST_CONNECTION =
-  'Give the connection ssl_ca, the file of the authority that signed it; or ssl: unverified.';
+const TRUST_CONNECTION = 'Give the connection ssl_ca, the file of the authority that signed it; or ssl: unverified.';
 export const TRUST_PROCESS = 'Set NODE_EXTRA_CA_CERTS to the file of the authority that signed it.';
 
 export const silence = (milliseconds: number): Error =>

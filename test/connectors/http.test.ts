@@ -383,3 +383,38 @@ test('it goes through the proxy in .env, and verifies a certificate', async () =
   desk.env.NODE_EXTRA_CA_CERTS = cert;
   expect(statuses((await desk.succeed()).run)).toEqual({ secure: 'success', plain: 'success', direct: 'success' });
 });
+
+test('a proxy that turns a request down has not sent it on, so a POST is not in doubt', async () => {
+  const port = await freePort();
+  const proxy = createServer((_request, response) => response.writeHead(407).end()).on('connect', ({ url }, client) =>
+    client.end(`HTTP/1.1 ${url.startsWith('localhost') ? 403 : 407} No\r\n\r\n`),
+  );
+  const origins = {
+    plain: `http://127.0.0.1:${port}`,
+    secure: `https://127.0.0.1:${port}`,
+    barred: `https://localhost:${port}`,
+  };
+  const desk = await deskWith(goingOn(Object.entries(origins).map(([name, url]) => http(name, url, 'method: post'))), {
+    '.env': `HTTP_PROXY=127.0.0.1:${await serving(proxy)}`,
+  });
+  const login = 'the proxy wants a login. Put it in HTTPS_PROXY and HTTP_PROXY: http://user:password@host:port.';
+  expect(errorsOf(await desk.run())).toEqual({
+    plain: `cannot connect to ${origins.plain}: ${login}`,
+    secure: `cannot connect to ${origins.secure}: ${login}`,
+    barred: `cannot connect to ${origins.barred}: the proxy gives no way to it. Check the address, or add its host to NO_PROXY.`,
+  });
+});
+
+test('rows in a body keep the order of their columns and all their text, and a whole number has no point', async () => {
+  const { base, seen } = await api({ in: ({ send }) => send(204) });
+  const desk = await deskWith([
+    sql(
+      'rows',
+      `select e'1.50 \\\\" 2.0\\n' as note, 10.50 as "2027", 100.00 as "2026", 5::double as n, [0.05, 2.5] as list from range(2)`,
+    ),
+    http('post', `${base}/in`, 'body: {"rows": ${step_rows}}'),
+  ]);
+  await desk.succeed();
+  const row = String.raw`{"note":"1.50 \\\" 2.0\n","2027":10.5,"2026":100,"n":5,"list":[0.05,2.5]}`;
+  expect(seen[0].body).toBe(`{"rows": [${row},${row}]}`);
+});

@@ -107,15 +107,11 @@ export async function exchange(first: Request, caller: Caller): Promise<{ respon
   }
 }
 
-const WAYS_OUT: Record<number, string> = {
-  401: 'Check auth or headers.',
-  407: 'Put the login in HTTPS_PROXY and HTTP_PROXY: http://user:password@host:port.',
-};
-
 function wayOutOf({ status, headers }: Answer): string | undefined {
   if (status < 400 && headers.has('location')) return 'It redirects without end.';
   const pause = headers.get('retry-after');
-  return pause ? `It says to retry after ${pause}.` : WAYS_OUT[status];
+  if (pause) return `It says to retry after ${pause}.`;
+  return status === 401 ? 'Check auth or headers.' : undefined;
 }
 
 export async function refusalOf(response: Answer, method: string, url: URL, { connections }: Caller): Promise<Refused> {
