@@ -1,10 +1,7 @@
 import { statSync } from 'node:fs';
 import { buffer, text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { LocalFile } from '../files/find';
-import { versionOf } from '../files/landing';
 import { readBytes, readText } from '../files/read';
-import type { Commit } from '../files/replace';
 import { Fault } from '../model/problems';
 import type { SettingsOf } from '../model/step-types';
 import type { FileFormat } from '../model/step-types/shared-settings';
@@ -98,46 +95,4 @@ export async function appended(
   const options = { delimiter: settings.delimiter, usualDelimiter: usualDelimiter(format), encoding, lineEnd };
   const added = format === 'jsonl' ? jsonLines(tables, rows) : await rowsLike(file, ends, options, rows, reading);
   return joined(readBytes(file), encode(joined(/[\r\n]$/.test(ends.tail) ? '' : lineEnd, added), false));
-}
-
-const MOST_ATTEMPTS = 100;
-const LONGEST_PAUSE_MS = 50;
-
-class SavedMeanwhile extends Error {}
-
-/** By path, the last append that this process has in line. */
-const lines = new Map<string, Promise<unknown>>();
-
-function inLine(path: string, work: () => Promise<void>): Promise<void> {
-  const done = (lines.get(path) ?? Promise.resolve()).then(work);
-  const last: Promise<unknown> = done.catch(() => {}).then(() => lines.get(path) === last && lines.delete(path));
-  lines.set(path, last);
-  return done;
-}
-
-/** Runs `write` again if another program saves the file before it commits, so that neither's rows are lost. */
-export function withoutLosingRows(
-  { path, label }: LocalFile,
-  { exclusively, aboutToLand, tables }: StepContext,
-  write: (commit: Commit) => Promise<void>,
-): Promise<void> {
-  const identity = () => `${statSync(path, { throwIfNoEntry: false })?.ino} ${versionOf(path)}`;
-  return inLine(path, async () => {
-    for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
-      const [seen, before] = [identity(), versionOf(path)];
-      try {
-        return await write(async (rename, draft) => {
-          await aboutToLand({ path, before, after: versionOf(draft) });
-          exclusively(() => {
-            if (identity() !== seen) throw new SavedMeanwhile();
-            rename();
-          });
-        });
-      } catch (error) {
-        if (!(error instanceof SavedMeanwhile)) throw error;
-      }
-      await sleep(Math.random() * LONGEST_PAUSE_MS, undefined, { signal: tables.signal });
-    }
-    throw new Fault(`something else keeps saving ${label}. Run again once it has stopped.`);
-  });
 }

@@ -6,7 +6,7 @@ import { scalarType, type Table } from '../tables/table';
 import type { Tables } from '../tables/tables';
 import { readValues } from '../tables/values';
 
-export const MOST_ROWS_SHOWN = 200;
+const MOST_ROWS_SHOWN = 200;
 
 /** Mail programs drop style sheets, so each cell carries its own look. */
 const CELL = 'border:1px solid #d1d1d1;padding:4px 8px';

@@ -1,37 +1,12 @@
-import { text } from 'node:stream/consumers';
 import { addressOf } from '../connectors/http/exchange';
-import { at } from '../connectors/http/paging';
-import { type Reply, Service } from '../connectors/http/service';
-import { readText } from '../files/read';
-import { withLongNumbers } from '../model/exact-json';
+import { Service } from '../connectors/http/service';
 import { Fault } from '../model/problems';
-import type { SettingsOf } from '../model/step-types';
 import type { Given } from '../tables/result';
 import { assemble } from '../tables/sources/assemble';
-import type { RunStep, StepContext } from './context';
-import { type Call, checkEmptyPage, fileOf, parsedJson, plainPath, readPages } from './http-pages';
-import { NO_ROWS, textResult } from './output';
-import { fileSource } from './read-file';
-
-const LARGEST_OBJECT = 8 << 20;
-
-/** One object or a scalar keeps its shape; a list is rows. */
-async function resultOf(reply: Reply, settings: SettingsOf<'http'>, context: StepContext): Promise<Given> {
-  const { file, format, encoding } = fileOf(reply, settings, context);
-  if (file.size === 0) return NO_ROWS;
-  if (format === 'text') return textResult(file, encoding);
-  if (format === 'json' && file.size <= LARGEST_OBJECT && !settings.types) {
-    const json = await text(readText(file, encoding));
-    const document = /^\s*\[/.test(json) ? undefined : parsedJson(json);
-    const found = at(document, plainPath(settings.path));
-    if (document && settings.path && (found === null || found === undefined || Array.isArray(found)))
-      checkEmptyPage(document, settings.path, 1, context);
-    if (found === null) return NO_ROWS;
-    if (found !== undefined && !Array.isArray(found)) return { json: withLongNumbers(found), rowCount: 1 };
-  }
-  const source = await fileSource(file, format, { ...settings, encoding }, context);
-  return assemble([source], { ...context, settings });
-}
+import type { RunStep } from './context';
+import { type Call, readPages } from './http-pages';
+import { resultOf } from './http-reply';
+import { NO_ROWS } from './output';
 
 /** Undefined in a dry run, unless the request only reads. */
 export const http: RunStep<'http', Given | undefined> = async (settings, context) => {

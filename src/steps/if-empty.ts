@@ -2,6 +2,10 @@ import { Fault } from '../model/problems';
 import type { Table } from '../tables/table';
 import type { StepContext } from './context';
 
+/** A script or an API that gives no rows names no columns either, and one only stands in for them. */
+export const isShapeless = ({ rowCount, columns }: Table): boolean =>
+  rowCount === 0 && columns.length === 1 && columns[0]?.name === 'value';
+
 /** Whether to leave a target as it is. An empty export must not wipe last night's rows unasked. */
 export async function sparesTarget(
   rows: Table,

@@ -3,10 +3,7 @@ import type { Column, Table } from '../tables/table';
 import type { Tables } from '../tables/tables';
 import { findColumn } from '../tables/values';
 import { about } from './context';
-
-/** A script or an API that gives no rows names no columns either, and one only stands in for them. */
-export const isShapeless = ({ rowCount, columns }: Table): boolean =>
-  rowCount === 0 && columns.length === 1 && columns[0]?.name === 'value';
+import { isShapeless } from './if-empty';
 
 /** The columns that a write's `key` names, once their values have been found to tell the rows apart. */
 export function keyOf(rows: Table, names: string[] | undefined, tables: Tables): Promise<Column[]> {

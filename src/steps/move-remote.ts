@@ -21,7 +21,10 @@ function remoteEnd(remote: Remote, context: StepContext): End<OnServer> {
       const files = (await remote.files()).map((file) => ({ ...file, remote }));
       return { files, missed: context.files.missedAmong(files) };
     },
-    isFolder: async () => (await look(remote.key).then((found) => found && Boolean(found.isFolder))) ?? undefined,
+    async isFolder() {
+      const found = await look(remote.key);
+      return found && Boolean(found.isFolder);
+    },
     async vacancy(name) {
       const key = name === undefined ? remote.key : remote.key.replace(/([^/])$/, '$1/') + name;
       if (await look(key)) throw taken(remote.labelOf(key));

@@ -6,7 +6,7 @@ import type { JsonRows } from '../tables/result';
 
 export const NO_ROWS: JsonRows = { json: '[]', rowCount: 0 };
 
-export const LONGEST_TEXT = 64 << 20;
+const LONGEST_TEXT = 64 << 20;
 
 /** What a service or a program has given, as one value. */
 export async function textResult(file: LocalFile & { size: number }, encoding: string | undefined): Promise<JsonRows> {

@@ -25,7 +25,7 @@ export const localCopyOf = (label: string, { tables }: StepContext): LocalFile =
 });
 
 /** Starts over if someone else changes a file while `work` has it. */
-export async function untilUndisturbed<T>(label: string, work: () => Promise<T>): Promise<T> {
+async function untilUndisturbed<T>(label: string, work: () => Promise<T>): Promise<T> {
   for (let attempt = 1; attempt <= MOST_ATTEMPTS; attempt++) {
     try {
       return await work();

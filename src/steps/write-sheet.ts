@@ -5,8 +5,8 @@ import { refuseTimesTakenAsOne } from '../tables/keys';
 import { WritePlanner } from '../workbook/plan-write';
 import { about, type RunStep, type StepContext } from './context';
 import { reportChanges, reportDryWrite, type Types } from './dry-write';
-import { sparesTarget } from './if-empty';
-import { isShapeless, keyOf } from './key';
+import { isShapeless, sparesTarget } from './if-empty';
+import { keyOf } from './key';
 import { readSheet } from './read-sheet';
 
 export const writeSheet: RunStep<'write_sheet'> = async (settings, context) => {

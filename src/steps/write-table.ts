@@ -7,8 +7,8 @@ import { localFile } from '../files/find';
 import { count } from '../model/problems';
 import type { RunStep } from './context';
 import { reportChanges } from './dry-write';
-import { sparesTarget } from './if-empty';
-import { isShapeless, keyOf } from './key';
+import { isShapeless, sparesTarget } from './if-empty';
+import { keyOf } from './key';
 
 export const writeTable: RunStep<'write_table'> = async (settings, context) => {
   const { to, connection, mode, if_empty: ifEmpty, new_columns: newColumns = 'add' } = settings;
