@@ -6,6 +6,7 @@ import { type Connection, labelOf, timeoutsOf } from '../model/connection';
 import type { Mailbox, Message } from '../model/tokens/mail';
 import type { Session, Site } from './connections';
 import { lineFault, Refused, refusal, Unanswered } from './faults';
+import { type Done, Requests } from './requests';
 import { NO_TLS, tlsOptions } from './tls';
 
 export interface Letter extends Message {
@@ -29,8 +30,7 @@ export class Smtp implements Session {
   private readonly client: SMTPConnection;
   private readonly socket = new Socket();
   private readonly label: string;
-  private abandon = (_error: unknown) => {};
-  private isLost = false;
+  private readonly requests = new Requests();
 
   constructor(
     private readonly connection: Connection,
@@ -41,13 +41,18 @@ export class Smtp implements Session {
     const secure = tls !== undefined && (Number(port) === 465 || ssl === 'implicit');
     this.label = labelOf(connection);
     this.client = new SMTPConnection({
-      ...{ host, port: Number(port), secure, requireTLS: tls !== undefined, ignoreTLS: !tls, tls, socket: this.socket },
-      ...{ connectionTimeout: connect, greetingTimeout: connect, socketTimeout: idle },
+      host,
+      port: Number(port),
+      secure,
+      requireTLS: tls !== undefined,
+      ignoreTLS: !tls,
+      tls,
+      socket: this.socket,
+      connectionTimeout: connect,
+      greetingTimeout: connect,
+      socketTimeout: idle,
     });
-    const lose = (error = new Error('the server hung up')) => {
-      this.isLost = true;
-      this.abandon(error);
-    };
+    const lose = (error = new Error('the server hung up')) => this.requests.lose(error);
     this.client.on('error', lose).on('end', lose);
   }
 
@@ -62,7 +67,7 @@ export class Smtp implements Session {
   }
 
   async close(): Promise<void> {
-    this.abandon(new Error('it was closed'));
+    this.requests.lose(new Error('it was closed'));
     this.client.close();
     this.socket.destroy();
   }
@@ -80,13 +85,9 @@ export class Smtp implements Session {
     }
   }
 
-  private async asking<T>(request: (done: (error?: unknown, value?: unknown) => void) => void): Promise<T> {
+  private async asking<T>(request: (done: Done<T>) => void): Promise<T> {
     try {
-      return await new Promise<T>((resolve, reject) => {
-        if (this.isLost) throw new Error('the server hung up');
-        this.abandon = reject;
-        request((error, value) => (error ? reject(error) : resolve(value as T)));
-      });
+      return await this.requests.ask(request);
     } catch (error) {
       const { response, responseCode, command } = error as {
         response?: string;

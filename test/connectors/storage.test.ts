@@ -1,12 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, symlinkSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { Server, utils } from 'ssh2';
 import { describe, expect, test } from 'vitest';
 import { blockOf, deskWith, sql, step } from '../support/desk';
 import { errorsOf, gate, goingOn, logsOf } from '../support/steps';
 import { saved, savedRows } from './support/sql-suite';
 import { storages } from './support/storage';
-import { api } from './support/web';
+import { api, serving } from './support/web';
 
 const places = storages();
 
@@ -207,4 +208,25 @@ test('sftp talks only to a server whose host key it knows', async (context) => {
     changed: expect.stringContaining('shows another host key than the known one'),
     stranger: expect.stringContaining('does not accept the login'),
   });
+});
+
+test('a damaged packet from an sftp server fails the step, and not the process', async () => {
+  const keys = utils.generateKeyPairSync('ecdsa', { bits: 256 });
+  const [version, unknown] = ['000000050200000003', '000000056300000000'].map((hex) => Buffer.from(hex, 'hex'));
+  const server = new Server({ hostKeys: [keys.private] }, (client) =>
+    client
+      .on('error', () => {})
+      .on('authentication', (login) => login.accept())
+      .on('session', (accept) =>
+        accept().on('subsystem', (open) => {
+          const [channel, packets] = [open(), [version, unknown]];
+          channel.on('data', () => channel.write(packets.shift() ?? ''));
+        }),
+      ),
+  );
+  const desk = await deskWith({
+    Steps: [remote('read', 'read_file', { from: `sftp://ana@127.0.0.1:${await serving(server)}/a.csv` })],
+    Variables: blockOf('server', { password: 'any-will-do', host_key: keys.public }),
+  });
+  expect(errorsOf(await desk.run())).toEqual({ read: expect.stringContaining('was lost: Unknown packet type 99') });
 });

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type AbstractCursor,
   type ClientSession,
@@ -14,8 +13,11 @@ import { Fault } from '../../model/problems';
 import { loginsIn } from '../../model/secrets';
 import type { Session, Site } from '../connections';
 import { lineFault, refusal, sentence, Unanswered } from '../faults';
+import { waitAtMost } from '../requests';
 import { tlsOptions } from '../tls';
 import type { Request } from './values';
+
+const LONGEST_CANCEL_MS = 5000;
 
 /** How many arguments each method takes before its options. */
 const OPTIONS_AT: [RegExp, number][] = [
@@ -66,8 +68,8 @@ export class Mongo implements Session {
 
   async close(): Promise<void> {
     const { client, session } = this;
-    const killing = this.pending > 0 && session?.id && client?.db('admin').command({ killSessions: [session.id] });
-    await Promise.race([Promise.allSettled([killing]), sleep(5000, null, { ref: false })]);
+    if (this.pending > 0 && client && session?.id)
+      await waitAtMost(LONGEST_CANCEL_MS, client.db('admin').command({ killSessions: [session.id] }));
     await client?.close().catch(() => {});
   }
 

@@ -11,6 +11,7 @@ import {
 import { type Connection, labelOf, timeoutsOf } from '../../model/connection';
 import type { Session } from '../connections';
 import { lineFault, Refused, refusal, silence } from '../faults';
+import { type Done, Requests, waitAtMost } from '../requests';
 import { NO_TLS, tlsOptions } from '../tls';
 
 const LONGEST_CANCEL_MS = 5000;
@@ -26,8 +27,16 @@ function dial(connection: Connection, folder: string): Client {
   const tls = tlsOptions(connection, folder);
   const client = createConnection({
     ...(host.startsWith('/') ? { socketPath: host } : { host, port: Number(port) }),
-    ...{ user, password, database, charset: 'utf8mb4', connectTimeout: timeoutsOf(connection).connect },
-    ...{ supportBigNumbers: true, bigNumberStrings: true, dateStrings: true, jsonStrings: true, rowsAsArray: true },
+    user,
+    password,
+    database,
+    charset: 'utf8mb4',
+    connectTimeout: timeoutsOf(connection).connect,
+    supportBigNumbers: true,
+    bigNumberStrings: true,
+    dateStrings: true,
+    jsonStrings: true,
+    rowsAsArray: true,
     ssl: tls && { ...tls, verifyIdentity: tls.rejectUnauthorized },
     multipleStatements: true,
     // Otherwise a server could ask for any file on this computer.
@@ -44,9 +53,7 @@ export class MysqlLine implements Session {
   server = 'MySQL';
   private readonly client: Client;
   private readonly label: string;
-  /** How to fail each request that is under way. The driver does not, when the line is lost. */
-  private readonly pending = new Set<(error: unknown) => void>();
-  private lostTo: unknown;
+  private readonly requests = new Requests();
   private isSignedIn = false;
 
   constructor(
@@ -54,29 +61,29 @@ export class MysqlLine implements Session {
     private readonly folder: string,
   ) {
     this.label = labelOf(connection);
-    this.client = dial(connection, folder).on('error', (error) => this.lose(error));
+    this.client = dial(connection, folder).on('error', (error) => this.requests.lose(error));
   }
 
   async open(): Promise<void> {
-    await this.asking((done, fail) => this.client.connect((error) => (error ? fail(error) : done(undefined))));
+    await this.asking((done) => this.client.connect(done));
     this.isSignedIn = true;
     const { idle } = timeoutsOf(this.connection);
-    socketOf(this.client).setTimeout(idle, () => this.lose(silence(idle)));
+    socketOf(this.client).setTimeout(idle, () => this.requests.lose(silence(idle)));
   }
 
   /** Unlike a plain reset, this also undoes a USE. */
   async reset(): Promise<void> {
     const { user, password, database } = this.connection;
-    await this.asking((done, fail) =>
-      this.client.changeUser({ user, password, database }, (error) => (error ? fail(error) : done(undefined))),
-    );
+    await this.asking((done) => this.client.changeUser({ user, password, database }, done));
   }
 
   async close(): Promise<void> {
-    const isBusy = this.pending.size > 0 || this.lostTo !== undefined;
-    this.lose(new Error('it was closed'));
-    const ending = isBusy ? this.killOnServer() : new Promise((resolve) => this.client.end(resolve));
-    await Promise.race([ending.catch(() => {}), sleep(LONGEST_CANCEL_MS, null, { ref: false })]);
+    const isBusy = this.requests.isWaiting || this.requests.lostTo !== undefined;
+    this.requests.lose(new Error('it was closed'));
+    await waitAtMost(
+      LONGEST_CANCEL_MS,
+      isBusy ? this.killOnServer() : new Promise((resolve) => this.client.end(resolve)),
+    );
     this.client.destroy();
     socketOf(this.client).destroy();
   }
@@ -90,13 +97,13 @@ export class MysqlLine implements Session {
       else replies.push(row as ResultSetHeader);
     };
     return this.asking(
-      (done, fail) =>
+      (done) =>
         this.client
           .query(sql)
           .on('fields', (fields: FieldPacket[] | undefined) => fields && replies.push({ fields, rows: [] }))
           .on('result', add)
-          .on('end', () => done(replies))
-          .on('error', fail),
+          .on('end', () => done(null, replies))
+          .on('error', done),
       sql,
     );
   }
@@ -122,8 +129,7 @@ export class MysqlLine implements Session {
     };
     try {
       await this.asking(
-        (done, fail) =>
-          this.client.execute(sql).on('fields', start).on('result', add).on('end', done).on('error', fail),
+        (done) => this.client.execute(sql).on('fields', start).on('result', add).on('end', done).on('error', done),
         sql,
       );
     } catch (error) {
@@ -135,28 +141,12 @@ export class MysqlLine implements Session {
     return taken as Promise<T>;
   }
 
-  private async asking<T>(
-    request: (done: (value: T) => void, fail: (error: unknown) => void) => void,
-    sql = '',
-  ): Promise<T> {
-    let abandon = (_error: unknown) => {};
+  private async asking<T>(request: (done: Done<T>) => void, sql = ''): Promise<T> {
     try {
-      return await new Promise<T>((resolve, reject) => {
-        if (this.lostTo) throw this.lostTo;
-        abandon = reject;
-        this.pending.add(abandon);
-        request(resolve, reject);
-      });
+      return await this.requests.ask(request);
     } catch (error) {
-      throw this.explained(this.lostTo ?? error, sql);
-    } finally {
-      this.pending.delete(abandon);
+      throw this.explained(this.requests.lostTo ?? error, sql);
     }
-  }
-
-  private lose(error: unknown): void {
-    this.lostTo ??= error;
-    for (const abandon of this.pending) abandon(error);
   }
 
   /** The server would go on with a statement whose client has left. */

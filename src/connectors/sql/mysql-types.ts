@@ -4,7 +4,7 @@ import type { Incoming } from './receive';
 import type { Unsettled } from './settle';
 
 const KINDS: [RegExp, Kind][] = [
-  [/^(\w*int|year|bit)$/, 'integer'],
+  [/^((tiny|small|medium|big)?int|year|bit)$/, 'integer'],
   [/^decimal$/, 'decimal'],
   [/^double$/, 'double'],
   [/^float$/, 'float'],
@@ -25,14 +25,9 @@ export function describedColumn([name, written, collation]: (string | null)[]): 
   const scale = ['datetime', 'instant', 'time'].includes(kind)
     ? Number(first ?? 0)
     : numberOf(kind === 'integer' ? '0' : second);
-  const declared = `${written}${collation ? ` COLLATE ${collation}` : ''} NULL`;
-  return {
-    name: String(name),
-    kind,
-    scale,
-    length: numberOf(first),
-    declared: declared.replace(/(?<!timestamp.*) NULL$/, ''),
-  };
+  // Unless it is declared NULL, a server may make a TIMESTAMP that takes the present time for no value.
+  const declared = `${written}${collation ? ` COLLATE ${collation}` : ''}${kind === 'instant' ? ' NULL' : ''}`;
+  return { name: String(name), kind, scale, length: numberOf(first), declared };
 }
 
 const DECLARED: Partial<Record<Kind, string>> = {

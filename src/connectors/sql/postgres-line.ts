@@ -6,6 +6,7 @@ import { from as copyFrom, to as copyTo } from 'pg-copy-streams';
 import { type Connection, labelOf, timeoutsOf } from '../../model/connection';
 import { Fault, messageOf } from '../../model/problems';
 import { lineFault, Refused, refusal, sentence, silence } from '../faults';
+import { waitAtMost } from '../requests';
 import { NO_TLS, tlsOptions } from '../tls';
 
 const CANCEL_REQUEST = 80_877_102;
@@ -47,7 +48,12 @@ export class PostgresLine {
     const { host, port = 5432, user, password = '', database, options } = connection;
     this.label = labelOf(connection);
     this.client = new Client({
-      ...{ host, port: Number(port), user, database, options, application_name: 'run-workbook' },
+      host,
+      port: Number(port),
+      user,
+      database,
+      options,
+      application_name: 'run-workbook',
       // A function, or the driver would hand any server the PGPASSWORD of this process.
       password: () => password,
       ssl: tlsOptions(connection, folder) ?? false,
@@ -82,7 +88,7 @@ export class PostgresLine {
     // A request to cancel is lost on a statement that has not begun.
     for (const end = Date.now() + LONGEST_CANCEL_MS; this.pending > 0 && Date.now() < end && this.cancel();)
       await sleep(50);
-    if (this.pending === 0) await Promise.race([this.client.end().catch(() => {}), sleep(1000, null, { ref: false })]);
+    if (this.pending === 0) await waitAtMost(1000, this.client.end());
     this.socket.destroy();
   }
 

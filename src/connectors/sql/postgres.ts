@@ -148,12 +148,13 @@ export class Postgres implements SqlSession {
   private settings(scope: 'LOCAL' | 'SESSION'): string {
     const { schema } = this.connection;
     const settings = {
-      ...{ TimeZone: literal(this.site.clock.zone.name), DateStyle: 'ISO', bytea_output: 'hex', extra_float_digits: 3 },
-      ...{
-        standard_conforming_strings: 'on',
-        client_encoding: 'UTF8',
-        ...(schema && { search_path: literal(schema) }),
-      },
+      TimeZone: literal(this.site.clock.zone.name),
+      DateStyle: 'ISO',
+      bytea_output: 'hex',
+      extra_float_digits: 3,
+      standard_conforming_strings: 'on',
+      client_encoding: 'UTF8',
+      ...(schema && { search_path: literal(schema) }),
     };
     return Object.entries(settings)
       .map(([name, value]) => `SET ${scope} ${name} = ${value}`)

@@ -91,9 +91,12 @@ export class S3 implements Storage {
       region: connection.region ?? (AWS_REGION || AWS_DEFAULT_REGION || 'us-east-1'),
       credentials: credentialsOf(connection, site),
       requestHandler: handlerOver(webAgent(connections), this.closing.signal),
-      ...{ followRegionRedirects: true, defaultsMode: 'standard', expectContinueHeader: false },
+      followRegionRedirects: true,
+      defaultsMode: 'standard',
+      expectContinueHeader: false,
       // Other makers' servers do not know the newer checksums.
-      ...{ requestChecksumCalculation: 'WHEN_REQUIRED', responseChecksumValidation: 'WHEN_REQUIRED' },
+      requestChecksumCalculation: 'WHEN_REQUIRED',
+      responseChecksumValidation: 'WHEN_REQUIRED',
     });
   }
 

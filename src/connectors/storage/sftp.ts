@@ -8,6 +8,7 @@ import { type Connection, timeoutsOf } from '../../model/connection';
 import { Fault } from '../../model/problems';
 import type { Connections, Site } from '../connections';
 import { lineFault, Refused, refusal } from '../faults';
+import { type Done, Requests } from '../requests';
 import { keyFile } from '../tls';
 import { HostKeys, SSH_FOLDER } from './host-keys';
 import { ChangedMeanwhile, type Storage, type Stored } from './storage';
@@ -37,10 +38,11 @@ function waysIn(
   });
   const given: AnyAuthMethod[] = [];
   if (key_file) {
-    const parsed = utils.parseKey(byKey(key_file).key, passphrase);
+    const way = byKey(key_file);
+    const parsed = utils.parseKey(way.key, passphrase);
     if (parsed instanceof Error)
       throw new Fault(`cannot use the key ${key_file}: ${parsed.message}. Check it, and its passphrase.`);
-    given.push(byKey(key_file));
+    given.push(way);
   }
   if (password) {
     given.push({ type: 'password', username, password });
@@ -59,8 +61,7 @@ function waysIn(
 export class Sftp implements Storage {
   private readonly client = new Client();
   private files!: SFTPWrapper;
-  private abandon = (_error: unknown) => {};
-  private lostTo: unknown;
+  private readonly requests = new Requests();
 
   constructor(
     private readonly connection: Connection,
@@ -68,8 +69,8 @@ export class Sftp implements Storage {
     private readonly label: string,
   ) {
     // An agent that fails leaves the other ways in to be tried.
-    this.client.on('error', (error) => error.level !== 'agent' && this.lose(error));
-    this.client.on('close', () => this.lose(new Error('the server hung up')));
+    this.client.on('error', (error) => error.level !== 'agent' && this.requests.lose(error));
+    this.client.on('close', () => this.requests.lose(new Error('the server hung up')));
   }
 
   async open(): Promise<void> {
@@ -78,28 +79,27 @@ export class Sftp implements Storage {
     const [keys, { connect, idle }] = [new HostKeys(connection, site.folder), timeoutsOf(connection)];
     const types = keys.types.flatMap((type) => (type === 'ssh-rsa' ? ['rsa-sha2-512', 'rsa-sha2-256', type] : type));
     const hostVerifier = (key: Buffer) => {
-      this.lostTo ??= keys.doubt(key, label);
-      return this.lostTo === undefined;
+      const doubt = keys.doubt(key, label);
+      if (doubt) this.requests.lose(doubt);
+      return !doubt;
     };
     await this.asking('', (done) =>
       client.on('ready', done).connect({
-        ...{
-          host: connection.host,
-          port: Number(connection.port ?? 22),
-          username: connection.user ?? userInfo().username,
-        },
-        ...{
-          readyTimeout: connect,
-          keepaliveInterval: idle / KEEP_ALIVES,
-          keepaliveCountMax: KEEP_ALIVES,
-          hostVerifier,
-        },
+        host: connection.host,
+        port: Number(connection.port ?? 22),
+        username: connection.user ?? userInfo().username,
+        readyTimeout: connect,
+        keepaliveInterval: idle / KEEP_ALIVES,
+        keepaliveCountMax: KEEP_ALIVES,
+        hostVerifier,
         authHandler: waysIn(connection, site),
         algorithms: types.length > 0 ? { serverHostKey: [...new Set(types)] as never } : undefined,
       }),
     );
     client.setNoDelay(true);
     this.files = await this.asking('', (done) => client.sftp(done));
+    // The driver leaves a damaged packet's error unheard, which would end the process.
+    this.files.on('error', (error: Error) => this.requests.lose(error));
   }
 
   async reset(): Promise<void> {
@@ -107,7 +107,7 @@ export class Sftp implements Storage {
   }
 
   async close(): Promise<void> {
-    this.lose(new Error('it was closed'));
+    this.requests.lose(new Error('it was closed'));
     this.client.destroy();
   }
 
@@ -199,22 +199,9 @@ export class Sftp implements Storage {
     );
   }
 
-  private lose(error: unknown): void {
-    this.lostTo ??= error;
-    this.abandon(this.lostTo);
-  }
-
-  private async asking<T>(
-    key: string,
-    request: (done: (error?: unknown, value?: T) => void) => void,
-    mayBeMissing = false,
-  ): Promise<T> {
+  private async asking<T>(key: string, request: (done: Done<T>) => void, mayBeMissing = false): Promise<T> {
     try {
-      return await new Promise<T>((resolve, reject) => {
-        if (this.lostTo) throw this.lostTo;
-        this.abandon = reject;
-        request((error, value) => (error ? reject(error) : resolve(value as T)));
-      });
+      return await this.requests.ask(request);
     } catch (error) {
       const { code, message, level, path } = error as Error & { code?: unknown; level?: string; path?: string };
       if (mayBeMissing && code === NO_SUCH_FILE) return undefined as T;
