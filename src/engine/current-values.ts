@@ -22,9 +22,8 @@ export const variablesIn = (engine: Engine, jobs: string[]): JobVariable[] =>
     return variables.catalog.slots().map((slot) => ({ job, slot, variables }));
   });
 
-/** Keeps a value, or with none drops the kept one. Whoever does that takes over from a run that has yet to keep its own. */
-export function changeKept(engine: Engine, all: JobVariable[], name: string, text: string | undefined): void {
-  const { progress, queue, ...state } = engine.project.state;
+/** The one kept variable of that name, as each job that has it sees it. */
+function keptAs(name: string, all: JobVariable[]): JobVariable[] {
   const named = all.filter(({ slot }) => slotName(slot) === name);
   if (named.length === 0)
     throw new Fault(
@@ -48,7 +47,13 @@ export function changeKept(engine: Engine, all: JobVariable[], name: string, tex
         'and',
       )} each keep a "${name}". Choose with --job NAME.`,
     );
-  for (const { job, slot, variables } of keeping) {
+  return keeping;
+}
+
+/** Keeps a value, or with none drops the kept one. Whoever does that takes over from a run that has yet to keep its own. */
+export function changeKept(engine: Engine, all: JobVariable[], name: string, text: string | undefined): void {
+  const { progress, queue, ...state } = engine.project.state;
+  for (const { job, slot, variables } of keptAs(name, all)) {
     if (queue.busyJobs().includes(job))
       throw new Fault(`the job "${job}" is running or waiting, and would overwrite this. Try again once it has ended.`);
     const value = text === undefined ? undefined : variables.typed(slot, string(text));

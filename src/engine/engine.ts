@@ -18,10 +18,10 @@ import { type Environment, readEnvironment, zoneOf } from './environment';
 import { NO_CAUSE, withInputs, withOverrides } from './jobs/cause';
 import { Dispatcher } from './jobs/dispatcher';
 import { keptValues, loadKept } from './jobs/keeping';
-import type { Workshop } from './jobs/launch';
 import { type Extent, newId, type Order } from './jobs/order';
 import { keptUnder, type ScheduleInputs, scheduledFields, scheduledOf } from './jobs/scheduled';
 import { startOf } from './jobs/start';
+import type { Workshop } from './jobs/workshop';
 import { type Project, projectAt } from './project';
 import { withSqlLine } from './sql-faults';
 
@@ -38,7 +38,7 @@ export interface RunOptions extends Extent {
   trigger?: Trigger;
 }
 
-/** The same, as a caller asks for them. */
+/** A run's options as the command line and the API spell them. */
 export interface RunFlags {
   to?: string;
   only?: string;
@@ -200,20 +200,19 @@ export class Engine implements Workshop {
       left = wentWell(ran) ? left.filter(({ job }) => !ran.some((run) => run.job === job.name)) : [];
     }
     if (catchesUp) await dispatcher.catchUp(jobs);
-    const { queue, history } = this.project.state;
-    // What keeps these jobs from running is part of the answer.
-    const held = queue
-      .leftOver()
-      .filter(
-        ({ id, job, status }) =>
-          status === 'waiting' &&
-          !dispatcher.reports.has(id) &&
-          orders.some((order) => order.job.name === job && !order.isDry),
-      );
-    const stillWaiting = held.map(({ id }) => history.run(id));
+    const stillWaiting = this.waitingRunsOf(orders).filter(({ id }) => !dispatcher.reports.has(id));
     if (!orders.some(({ id }) => dispatcher.reports.has(id)))
       for (const run of stillWaiting) listener({ type: 'run_finished', run });
     return [...stillWaiting, ...dispatcher.reports.values()];
+  }
+
+  /** They keep the orders' jobs from running, and so are part of the answer. */
+  private waitingRunsOf(orders: Order[]): RunReport[] {
+    const { queue, history } = this.project.state;
+    const jobs = orders.flatMap(({ job, isDry }) => (isDry ? [] : job.name));
+    return queue
+      .leftOver()
+      .flatMap(({ id, job, status }) => (status === 'waiting' && jobs.includes(job) ? history.run(id) : []));
   }
 
   /** After `check`, whatever errors the job has. Undefined if it is disabled. */

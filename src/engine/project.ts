@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -58,13 +58,11 @@ export async function workbookFile(path: string): Promise<LocalFile> {
 /** What moving or renaming a workbook keeps. */
 function identityOf(created: string, { jobs }: Definitions): string {
   const outline = [...jobs.values()].map(({ name, steps }) => [name, steps.map((step) => step.name)]);
-  return createHash('sha256')
-    .update(JSON.stringify([created, outline]))
-    .digest('hex');
+  return hash('sha256', JSON.stringify([created, outline]));
 }
 
 /** The first error that stops every job, with its cell. */
-export function wideError({ problems }: Project): string | undefined {
+function wideError({ problems }: Project): string | undefined {
   const error = problems.list().find(({ severity, job }) => severity === 'error' && job === undefined);
   return error && `${error.cell ? `${error.cell}: ` : ''}${error.message}`;
 }

@@ -12,7 +12,7 @@ import { string, type Value } from '../model/value';
 import { Catalog } from '../model/variables/catalog';
 import { NotYetKnown, type Variables } from '../model/variables/variables';
 import type { Engine } from './engine';
-import { connectionsOf } from './jobs/launch';
+import { connectionsOf } from './jobs/workshop';
 
 interface Target {
   cell: string;

@@ -47,7 +47,7 @@ export async function withTimeout<T>(
   });
 }
 
-/** The same, with a signal that stops it once someone, in any process, has asked for that. */
+/** Runs `work` with a signal that follows `parent`, and that also stops it once someone, in any process, has asked for that. */
 export function unlessAsked<T>(
   parent: AbortSignal,
   isAsked: () => boolean,

@@ -4,10 +4,11 @@ import { serialize } from '../../model/value';
 import { keepOf, slotId, slotName } from '../../model/variables/catalog';
 import type { RunRecord } from '../../store/run-record';
 import type { State } from '../../store/store';
+import type { Start } from './inheritance';
 import { keptSlots, loadKept } from './keeping';
 import type { Order } from './order';
 import { keptUnder } from './scheduled';
-import { type Start, startOf } from './start';
+import { startOf } from './start';
 import { startResumed } from './start-resumed';
 
 /** Another run has taken on the rows that this one was to load, since it began from the same kept values. */

@@ -4,8 +4,8 @@ import { isSecret } from '../../model/sheets/read-variables';
 import type { Value } from '../../model/value';
 import { slotName } from '../../model/variables/catalog';
 import type { Cause } from '../../store/run-record';
-import type { Workshop } from './launch';
 import type { Extent } from './order';
+import type { Workshop } from './workshop';
 
 export const NO_CAUSE: Cause = { upstream: undefined, sources: new Map(), overrides: new Map(), withheld: [], fed: [] };
 

@@ -13,11 +13,14 @@ import { takeBacklog } from './backlog';
 import { calledRun, startCalled } from './called-run';
 import { withOverrides } from './cause';
 import { trigger } from './dependents';
+import type { Start } from './inheritance';
 import { keepsOnSuccess } from './keeping';
-import { canWait, launch, newReport, refuse, type Ties, type Workshop } from './launch';
+import { canWait, launch, refuse, type Ties } from './launch';
+import { newReport } from './opening';
 import { enqueue, kindOf, newId, type Order, orderOf } from './order';
-import { type Start, startOf } from './start';
+import { startOf } from './start';
 import { isDoneWaiting, startWaited } from './waiting';
+import type { Workshop } from './workshop';
 
 const MOST_RUNS = 4;
 const LONGEST_POLL_MS = 250;
@@ -118,7 +121,7 @@ export class Dispatcher {
         if (owing && keepsOnSuccess(workshop.planOf(order.job).catalog))
           await this.finishFirst(owing, order, signal, silence);
         else if (owing) progress.settle(owing.id);
-        return await launch(workshop, order, this.startOf, ties, signal);
+        return await launch(workshop, order, this.startFor, ties, signal);
       } catch (thrown) {
         const error = signal.aborted ? signal.reason : thrown;
         if (error instanceof Behind && order.calledBy) {
@@ -133,7 +136,7 @@ export class Dispatcher {
     });
   }
 
-  private readonly startOf = (plan: Plan, order: Order): Start => {
+  private readonly startFor = (plan: Plan, order: Order): Start => {
     const { project } = this.workshop;
     const { state } = project;
     if (order.waited) return startWaited(plan, project, order, order.waited);
@@ -230,7 +233,7 @@ export class Dispatcher {
         : error;
     }
     const { status } = await this.tied(this.enqueue(resumed), (ties) =>
-      launch(workshop, resumed, this.startOf, ties, signal),
+      launch(workshop, resumed, this.startFor, ties, signal),
     );
     signal.throwIfAborted();
     if (status === 'waiting') throw new Behind(progress.run(resumed.id) as RunRecord);

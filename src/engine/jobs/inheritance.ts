@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { type Clock, clockIn } from '../../model/clock';
 import type { Step } from '../../model/definitions';
@@ -23,9 +23,9 @@ export interface Start {
 }
 
 export function signaturesNow(plan: Plan, cause: Cause): Signatures {
-  const hash = (text: string) => createHash('sha256').update(text).digest('base64url').slice(0, 16);
+  const markOf = (text: string) => hash('sha256', text, 'base64url').slice(0, 16);
   const scheduled = [...(cause.schedule?.values ?? [])].map(([name, entry]) => [name, entry?.value ?? null] as const);
-  const signatures = signaturesOf(plan, new Map([...scheduled, ...cause.overrides]), hash);
+  const signatures = signaturesOf(plan, new Map([...scheduled, ...cause.overrides]), markOf);
   // Given rows must not pass for the step's own in a later run.
   for (const name of fedSteps(cause, plan.job)) Object.assign(signatures[name] ?? {}, { own: 'given' });
   return signatures;

@@ -32,6 +32,12 @@ export function keptValues(catalog: Catalog, kept: Basis['kept']): Map<Slot, Val
   );
 }
 
+export interface KeptAtEnd {
+  values: Map<Slot, Value>;
+  /** The `success` values are among them. */
+  isSettled: boolean;
+}
+
 /** Decides which of one run's values the next run starts from. */
 export class Keeping {
   private readonly slots: Slot[];
@@ -63,13 +69,20 @@ export class Keeping {
     return this.isWhole && !this.isOverridden && this.slots.some((slot) => keepOf(slot) === 'success');
   }
 
-  /** What is kept however the run ends, even if it is cut off. */
-  always(): Map<Slot, Value> {
-    return this.valuesOf(this.isWhole ? this.slots.filter((slot) => keepOf(slot) === 'always') : []);
+  /** A full run forgets the values whose cells have been edited, and keeps what a crash must not lose. */
+  atStart(): void {
+    const { catalog } = this.variables;
+    if (this.kind !== 'full') return;
+    for (const slot of keptSlots(catalog)) this.kept.dropIfEdited(catalog.job, slot);
+    this.keep(this.always());
   }
 
-  /** Also tells the user what is kept, and what is not. */
-  atEnd({ status, continued }: Ending, reporter: Reporter): { values: Map<Slot, Value>; isSettled: boolean } {
+  keep(values: Map<Slot, Value>): void {
+    for (const [slot, value] of values) this.kept.set(this.variables.catalog.job, slot, value);
+  }
+
+  /** Works out what to keep, and tells the user what is kept and what is not. */
+  atEnd({ status, continued }: Ending, reporter: Reporter): KeptAtEnd {
     if (status === 'waiting') return { values: new Map(), isSettled: false };
     const onSuccess = this.slots.filter((slot) => keepOf(slot) === 'success');
     const obstacle = !this.isWhole
@@ -93,6 +106,11 @@ export class Keeping {
     if (secret.length > 0)
       reporter.log('warning', null, `not kept: ${listOf(secret.map(slotName), 'and')}, as a secret is never stored.`);
     return { values, isSettled };
+  }
+
+  /** What is kept however the run ends, even if it is cut off. */
+  private always(): Map<Slot, Value> {
+    return this.valuesOf(this.isWhole ? this.slots.filter((slot) => keepOf(slot) === 'always') : []);
   }
 
   private valuesOf(slots: Slot[]): Map<Slot, Value> {

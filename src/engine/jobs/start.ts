@@ -9,8 +9,6 @@ import type { Order } from './order';
 import { startPart } from './start-part';
 import { startResumed } from './start-resumed';
 
-export type { Start };
-
 /** The run that --resume would carry on. */
 export function resumableRun(job: string, progress: Progress): RunRecord | undefined {
   const last = progress.lastOutcome(job);

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Hold } from '../../files/held';
 import { fieldsOf } from '../../model/definitions';
 import { jobsStartedBy } from '../../model/jobs/job-graph';
@@ -24,7 +24,7 @@ function markOf(name: string): string | undefined {
     (text, { password }) => text.replace(password, ''),
     isSecretName(name) ? '' : value,
   );
-  return createHash('sha256').update(open).digest('base64url').slice(0, 12);
+  return hash('sha256', open, 'base64url').slice(0, 12);
 }
 
 export function waitFor(hold: Hold, { job, waited, triggers }: Order, { definitions }: Project): Wait {

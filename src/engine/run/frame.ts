@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Sighting } from '../../files/sightings';
 import { Fault, unknown } from '../../model/problems';
 import type { Value } from '../../model/value';
@@ -16,8 +16,7 @@ export interface Round {
 }
 
 /** The start of the path of all a loop's rounds. A step's name might not do as a folder's. */
-export const loopPath = (outer: string, key: string): string =>
-  `${outer}${createHash('sha256').update(key).digest('hex').slice(0, 8)}/`;
+export const loopPath = (outer: string, key: string): string => `${outer}${hash('sha256', key).slice(0, 8)}/`;
 
 /** What steps see of each other: in the job as a whole, or in one round of a loop. */
 export class Frame {

@@ -110,7 +110,7 @@ export class Run {
       const assigned = block ? {} : storable(assignedBy(step, this.shared), this.shared);
       frame.results.set(step.name, result);
       const { child, sightings } = call;
-      frame.sightings.push(...sightings);
+      for (const sighting of sightings) frame.sightings.push(sighting);
       if (block !== 'loop')
         journal.note({ step, round: frame.path, state: 'done', result, child, sightings, ...assigned });
       if (step.effect) await journal.flush();
