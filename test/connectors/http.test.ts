@@ -418,3 +418,21 @@ test('rows in a body keep the order of their columns and all their text, and a w
   const row = String.raw`{"note":"1.50 \\\" 2.0\n","2027":10.5,"2026":100,"n":5,"list":[0.05,2.5]}`;
   expect(seen[0].body).toBe(`{"rows": [${row},${row}]}`);
 });
+
+test('a header that cannot be sent is named, and leaves a POST in no doubt', async () => {
+  const { base, seen } = await api({});
+  const headers = {
+    length: 'Content-Length: 99',
+    expects: 'Expect: 100-continue',
+    coded: 'Transfer-Encoding: chunked',
+  };
+  const desk = await deskWith(
+    goingOn(Object.entries(headers).map(([name, header]) => http(name, base, `body: a=1\nheaders: ${header}`))),
+  );
+  const naming = (header) =>
+    expect.stringMatching(`^the request cannot be sent: .*${header} header.* Leave that header out.$`);
+  expect([errorsOf(await desk.run()), seen]).toEqual([
+    { length: naming('content-length'), expects: naming('expect'), coded: naming('transfer-encoding') },
+    [],
+  ]);
+});

@@ -2,9 +2,9 @@ import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Headers, request as send } from 'undici';
-import { fileFault } from '../../files/errors';
+import { codeOf, fileFault } from '../../files/errors';
 import { parseWebAddress } from '../../model/http';
-import { Fault } from '../../model/problems';
+import { Fault, messageOf } from '../../model/problems';
 import type { Connections } from '../connections';
 import { lineFault, Refused, sentence, TRUST_PROCESS, Unanswered } from '../faults';
 import { webAgent } from './agent';
@@ -49,9 +49,16 @@ function headersOf({ url, body, trusted }: Request): Headers {
   return headers;
 }
 
+/** undici refuses some headers, such as Expect or a wrong Content-Length, before it sends anything. */
+const UNSENDABLE = /^UND_ERR_(INVALID_ARG|NOT_SUPPORTED|REQ_CONTENT_LENGTH_MISMATCH)$/;
+
 function lost(error: unknown, url: URL, { connections, signal }: Caller): unknown {
   const fault = lineFault(error, connections.site.mask(url.origin), TRUST_PROCESS);
   if (fault instanceof Refused) return fault;
+  if (UNSENDABLE.test(codeOf(error) ?? ''))
+    return new Refused(`the request cannot be sent: ${sentence(messageOf(error))} Leave that header out.`, {
+      setting: 'headers',
+    });
   return new Unanswered(signal.aborted ? 'the request was stopped.' : fault.message);
 }
 
