@@ -1,11 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, symlinkSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { Server, utils } from 'ssh2';
 import { describe, expect, test } from 'vitest';
-import { blockOf, sql, step } from '../support/desk';
+import { blockOf, deskWith, sql, step } from '../support/desk';
 import { errorsOf, gate, goingOn, logsOf } from '../support/steps';
 import { saved, savedRows } from './support/sql-suite';
 import { storages } from './support/storage';
+import { api, serving } from './support/web';
 
 const places = storages();
 
@@ -152,6 +154,31 @@ test('s3 takes its keys and endpoint from .env or a profile, and names what is w
   ]);
 });
 
+test('an append to s3 that lands but loses its answer is in doubt, and is not made again', async () => {
+  let content = 'n\n';
+  const version = () => `"${content.length}"`;
+  const { base } = await api({
+    bucket({ method, headers, body, response, send }) {
+      if (method !== 'PUT') return send(200, { etag: version() }, content);
+      if (headers['if-match'] !== version()) return send(412);
+      const isFirst = content === 'n\n';
+      content = body;
+      return isFirst ? void response.socket.resetAndDestroy() : send(200, { etag: version() });
+    },
+  });
+  const desk = await deskWith({
+    Steps: [
+      sql('one', 'select 1 as n'),
+      remote('add', 'write_file', { from: '${step_one}', to: 's3://bucket/log.csv', details: 'mode: append' }),
+    ],
+    Variables: blockOf('server', { endpoint: base, access_key_id: 'who', secret_access_key: 'unchecked' }),
+  });
+  expect([errorsOf(await desk.run()), content]).toEqual([
+    { add: expect.stringContaining('It may have happened all the same') },
+    'n\n1\n',
+  ]);
+});
+
 test('sftp talks only to a server whose host key it knows', async (context) => {
   const { desk, root, port, connection, put } = await places.sftp(context);
   const { host_key: hostKey, ...login } = connection;
@@ -181,4 +208,25 @@ test('sftp talks only to a server whose host key it knows', async (context) => {
     changed: expect.stringContaining('shows another host key than the known one'),
     stranger: expect.stringContaining('does not accept the login'),
   });
+});
+
+test('a damaged packet from an sftp server fails the step, and not the process', async () => {
+  const keys = utils.generateKeyPairSync('ecdsa', { bits: 256 });
+  const [version, unknown] = ['000000050200000003', '000000056300000000'].map((hex) => Buffer.from(hex, 'hex'));
+  const server = new Server({ hostKeys: [keys.private] }, (client) =>
+    client
+      .on('error', () => {})
+      .on('authentication', (login) => login.accept())
+      .on('session', (accept) =>
+        accept().on('subsystem', (open) => {
+          const [channel, packets] = [open(), [version, unknown]];
+          channel.on('data', () => channel.write(packets.shift() ?? ''));
+        }),
+      ),
+  );
+  const desk = await deskWith({
+    Steps: [remote('read', 'read_file', { from: `sftp://ana@127.0.0.1:${await serving(server)}/a.csv` })],
+    Variables: blockOf('server', { password: 'any-will-do', host_key: keys.public }),
+  });
+  expect(errorsOf(await desk.run())).toEqual({ read: expect.stringContaining('was lost: Unknown packet type 99') });
 });

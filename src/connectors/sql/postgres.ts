@@ -134,12 +134,11 @@ export class Postgres implements SqlSession {
     await this.run(`ANALYZE ${table}`);
   }
 
-  async load(table: string, rows: Table, columns: Loaded[], tables: Tables): Promise<number> {
-    await this.line.copyIn(
+  load(table: string, rows: Table, columns: Loaded[], tables: Tables): Promise<number> {
+    return this.line.copyIn(
       `${table} (${namesOf(targetsOf(columns), 'postgres')})`,
       tabbedLines(tables, rows, columns, '\\\\x'),
     );
-    return rows.rowCount;
   }
 
   exactly(value: string, kind: Kind): string {
@@ -149,12 +148,13 @@ export class Postgres implements SqlSession {
   private settings(scope: 'LOCAL' | 'SESSION'): string {
     const { schema } = this.connection;
     const settings = {
-      ...{ TimeZone: literal(this.site.clock.zone.name), DateStyle: 'ISO', bytea_output: 'hex', extra_float_digits: 3 },
-      ...{
-        standard_conforming_strings: 'on',
-        client_encoding: 'UTF8',
-        ...(schema && { search_path: literal(schema) }),
-      },
+      TimeZone: literal(this.site.clock.zone.name),
+      DateStyle: 'ISO',
+      bytea_output: 'hex',
+      extra_float_digits: 3,
+      standard_conforming_strings: 'on',
+      client_encoding: 'UTF8',
+      ...(schema && { search_path: literal(schema) }),
     };
     return Object.entries(settings)
       .map(([name, value]) => `SET ${scope} ${name} = ${value}`)
