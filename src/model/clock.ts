@@ -11,7 +11,8 @@ export type Clock = DateTime;
 function zoneNamed(name: string): Zone | undefined {
   if (/^(Etc\/)?(UTC|GMT)$/i.test(name)) return FixedOffsetZone.utcInstance;
   const zone = IANAZone.create(name);
-  return zone.isValid ? zone : undefined;
+  // Intl also takes an offset, which DuckDB does not.
+  return zone.isValid && !/^[+-]/.test(name) ? zone : undefined;
 }
 
 /** An abbreviation will not do: EST has no summer time, and IST is three zones. */

@@ -147,3 +147,7 @@ export function withoutLogins(text: string): string {
   secrets.notice(string(text.replace(/:(\{!|\$\{)[^}]*\}@/g, '@')), false);
   return secrets.mask(text);
 }
+
+/** `STRIPE_KEY` is a secret and `SORT_KEY` is not, which only the value tells. */
+export const looksLikeKey = (name: string, text: string): boolean =>
+  /_(key|pat)$/i.test(name) && /^(?=.*\d)\S{16,}$/.test(text);

@@ -436,3 +436,16 @@ test('a header that cannot be sent is named, and leaves a POST in no doubt', asy
     [],
   ]);
 });
+
+test('a POST whose reply points to a page that fails is not sent again', async () => {
+  const { base, at } = await api({
+    order: ({ send }) => send(303, { location: '/receipt' }),
+    receipt: ({ send }) => send(500),
+  });
+  const desk = await deskWith([
+    step('post', 'http', { from: `${base}/order`, details: 'body: a=1', retries: 2, retry_delay: '0s' }),
+  ]);
+  expect((await desk.run()).steps.post.error).toMatch(/was taken.*GET .*receipt gave 500/);
+  expect((await desk.run('--resume')).problems.join()).toContain('--in-doubt');
+  expect(at('order').length).toBe(1);
+});

@@ -76,3 +76,11 @@ test('a called job is resumed only once its secret has been given again', async 
   await desk.succeed('--resume', '--var', 'password=Zq7given');
   expect(await desk.rows('size', 'child')).toEqual([{ n: 8 }]);
 });
+
+test('a long environment value that is named a key is masked, and an offset is no time zone', async () => {
+  const desk = await deskWith([step('say', 'log', { code: '{!env.STRIPE_KEY} {!env.SORT_KEY}' })]);
+  desk.env = { STRIPE_KEY: 'rk_demo_4eC39HqLyjWDarjt', SORT_KEY: 'order_id' };
+  expect((await desk.succeed()).log.at(-1)).toBe('******** order_id');
+  desk.env.ETL_TZ = '+09:00';
+  expect((await desk.run()).problems.join()).toContain('ETL_TZ is "+09:00", which is no time zone');
+});

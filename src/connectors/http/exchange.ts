@@ -99,14 +99,22 @@ function redirected(request: Request, { status, headers }: Answer, caller: Calle
   );
 }
 
-/** Follows redirects, and waits where the server says to. */
-export async function exchange(first: Request, caller: Caller): Promise<{ response: Answer; url: URL }> {
+/** A server that answers a POST by pointing to a page has most likely carried it out, whatever that page then does. */
+export const afterBeingTaken = (error: unknown): unknown =>
+  error instanceof Refused
+    ? new Unanswered(`the request was taken, and its reply pointed to a page that failed: ${error.message}`)
+    : error;
+
+/** Follows redirects, and waits where the server says to. `request` is the last that was sent. */
+export async function exchange(first: Request, caller: Caller): Promise<{ response: Answer; request: Request }> {
   let request = first;
   for (let [redirects, waits] = [0, 0]; ;) {
-    const response = await once(request, caller);
+    const response = await once(request, caller).catch((error) =>
+      Promise.reject(request.method === first.method ? error : afterBeingTaken(error)),
+    );
     const [next, pause] = [redirected(request, response, caller), pauseAsked(response, waits)];
     const waitsOn = pause !== undefined && pause <= LONGEST_WAIT_MS && waits++ < MOST_WAITS;
-    if (!waitsOn && !(next && redirects++ < MOST_REDIRECTS)) return { response, url: request.url };
+    if (!waitsOn && !(next && redirects++ < MOST_REDIRECTS)) return { response, request };
     await response.discard();
     if (waitsOn) caller.log('info', `the server asks for a pause of ${Math.ceil(pause / 1000)} s.`);
     if (waitsOn) await sleep(pause, undefined, { signal: caller.signal });

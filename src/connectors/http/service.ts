@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import type { Auth } from '../../model/http';
 import { isSecretName, urlDecoded } from '../../model/secrets';
-import { type Caller, exchange, type Request, refusalOf, saveBody } from './exchange';
+import { afterBeingTaken, type Caller, exchange, type Request, refusalOf, saveBody } from './exchange';
 import { authorization } from './sign-in';
 
 export interface Reply {
@@ -43,14 +43,17 @@ export class Service {
       return exchange({ ...this.sent, url, trusted: { origin: this.url.origin, headers } }, caller);
     };
     const signIn = auth && (await authorization(auth, caller));
-    let { response, url: last } = await send(signIn);
-    if (response.status === 401 && auth?.type === 'oauth2') {
+    let { response, request } = await send(signIn);
+    if (response.status === 401 && auth?.type === 'oauth2' && request.method === this.sent.method) {
       await response.discard();
-      ({ response, url: last } = await send(await authorization(auth, caller, signIn)));
+      ({ response, request } = await send(await authorization(auth, caller, signIn)));
     }
     const { status, headers } = response;
-    if (!response.ok && !isExpected(status)) throw await refusalOf(response, this.sent.method, url, caller);
+    if (!response.ok && !isExpected(status)) {
+      if (request.method === this.sent.method) throw await refusalOf(response, request.method, url, caller);
+      throw afterBeingTaken(await refusalOf(response, request.method, request.url, caller));
+    }
     await saveBody(response, path, url, caller);
-    return { url: last, status, headers, path, size: statSync(path).size };
+    return { url: request.url, status, headers, path, size: statSync(path).size };
   }
 }

@@ -65,11 +65,8 @@ const handlerOver = (agent: Dispatcher, signal: AbortSignal) => ({
 
 const statusOf = (error: unknown) => (error as S3ServiceException).$metadata?.httpStatusCode;
 
-/** The library repeats a request whose answer was lost. If that had landed, its own write is what fails the condition. */
-function mayHaveMetItself({ $metadata }: Partial<S3ServiceException>): boolean {
-  const { attempts = 1, httpStatusCode = 0 } = $metadata ?? {};
-  return attempts > 1 && [404, 409, 412].includes(httpStatusCode);
-}
+/** The library repeats a request whose answer was lost. That one may have landed, whatever becomes of the later ones. */
+const wasSentAgain = ({ $metadata }: Partial<S3ServiceException>): boolean => ($metadata?.attempts ?? 1) > 1;
 
 export class S3 implements Storage {
   private readonly client: S3Client;
@@ -151,8 +148,8 @@ export class S3 implements Storage {
       const partSize = Math.max(SMALLEST_PART, Math.ceil((await stat(path)).size / MOST_PARTS));
       const params = { Bucket: this.Bucket, Key: key, Body: createReadStream(path), ...condition };
       await new Upload({ client: this.client, params, partSize }).done().catch((error) => {
-        throw over !== undefined && mayHaveMetItself(error)
-          ? new Unanswered(`${this.label} did not confirm the write, and refused it when it was sent again.`)
+        throw over !== undefined && wasSentAgain(error)
+          ? new Unanswered(`${this.label} did not confirm the write, and it failed when it was sent again.`)
           : error;
       });
     });

@@ -2,7 +2,7 @@ import type { VariableRow } from '../definitions';
 import { blaming, type Field } from '../field';
 import { Expansion, MOST } from '../limits';
 import { Fault, unknown } from '../problems';
-import { isSecretName, MASK, type Secrets } from '../secrets';
+import { isSecretName, looksLikeKey, MASK, type Secrets } from '../secrets';
 import { isSecret } from '../sheets/read-variables';
 import { applyFormat } from '../tokens/formats';
 import type { Token } from '../tokens/token';
@@ -222,7 +222,7 @@ export class Variables {
         unknown('environment variable', name, Object.keys(env), `Add ${name}=… to the .env file beside the workbook.`),
       );
     }
-    secrets.notice(string(text), isSecretName(name));
+    secrets.notice(string(text), isSecretName(name) || looksLikeKey(name, text));
     return string(text);
   }
 }
