@@ -1,8 +1,9 @@
-import { readFile, rm } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Fault } from '../model/problems';
 import { unlessMissing, withFile } from './errors';
 import type { LocalFile } from './find';
+import { discard } from './folders';
 import { replaceFile } from './replace';
 
 /** Puts the files, given by name, beside a workbook and then saves that. It overwrites none, and leaves none if saving fails. */
@@ -25,7 +26,7 @@ export async function addBeside(
     for (const file of missing) await replaceFile(file, [file.text]);
     await save();
   } catch (error) {
-    await Promise.allSettled(missing.map(({ path }) => rm(path)));
+    for (const { path } of missing) discard(path);
     throw error;
   }
 }

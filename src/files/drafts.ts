@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
-import { rm, writeFile } from 'node:fs/promises';
+import { readdirSync, readFileSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { discard } from './folders';
 
 const NOTE = '.draft';
 
@@ -21,19 +22,14 @@ export async function withDraft(target: string, work: (draft: string) => Promise
     if (note) await writeFile(note, draft);
     await work(draft);
   } finally {
-    await rm(draft, { force: true });
-    if (note) await rm(note, { force: true });
+    if (discard(draft) && note) discard(note);
   }
 }
 
-/** Removes the drafts that a dead process has noted in its folder. */
+/** Removes the drafts that a process has noted in its folder, once it is done with them. */
 export function removeDrafts(folder: string): void {
   for (const note of readdirSync(folder).filter((name) => name.endsWith(NOTE))) {
     const draft = readFileSync(join(folder, note), 'utf8');
-    try {
-      if (draft.endsWith(`.${basename(note, NOTE)}.tmp`)) rmSync(draft, { force: true });
-    } catch {
-      // Its disk is away or read-only, which must not keep anything from running.
-    }
+    if (draft.endsWith(`.${basename(note, NOTE)}.tmp`)) discard(draft);
   }
 }

@@ -1,8 +1,9 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, relative, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { Fault, nearest } from '../model/problems';
 import { withoutLogins } from '../model/secrets';
 import { unlessMissing, withFile } from './errors';
+import { isWindowsPath } from './names';
 
 export interface LocalFile {
   path: string;
@@ -23,11 +24,14 @@ export function localFile(written: string, folder: string): LocalFile {
       `${withoutLogins(written)} is not a local file. read_file, write_file and move_file also take s3:// and sftp://, and http reads from the web.`,
     );
   if (written === '' || written.includes('\0')) throw new Fault('the path is empty or not valid. Name a file.');
+  if (process.platform !== 'win32' && isWindowsPath(written))
+    throw new Fault(`${written} is a Windows path. Write it from the workbook's folder, or as this computer names it.`);
   const path = resolve(folder, withSlashes(written));
   const inside = relative(folder, path);
   return { path, label: inside === '' || inside.startsWith('..') || isAbsolute(inside) ? path : withSlashes(inside) };
 }
 
+/** Some of Windows' virtual drives cannot tell. */
 export const realPathOf = ({ path }: LocalFile): Promise<string> => realpath(path).catch(() => path);
 
 export const isSameFile = async (one: LocalFile, other: LocalFile): Promise<boolean> =>
@@ -59,10 +63,13 @@ export async function matchingFiles(written: string, folder: string): Promise<Lo
   const { glob, escapePath } = await import('tinyglobby');
   const { root, pattern } = splitPattern(written, folder);
   const escaped = pattern.replace(/[^*?]+/g, (literal) => escapePath(literal));
-  const options = { cwd: root, absolute: true, caseSensitiveMatch: false, expandDirectories: false };
+  // An accent is part of its letter as Excel types it, and apart from it in many names that a Mac has made.
+  const spellings = [...new Set([escaped, escaped.normalize('NFC'), escaped.normalize('NFD')])];
+  // With `absolute`, the library loses the first letter of each name in the root of a share.
+  const options = { cwd: root, caseSensitiveMatch: false, expandDirectories: false };
   // Excel leaves ~$book.xlsx beside a workbook while it is open.
-  const paths = (await glob(escaped, options)).filter((path) => !basename(path).startsWith('~$'));
-  return paths.sort(byName).map((path) => localFile(path, folder));
+  const paths = (await glob(spellings, options)).filter((path) => !basename(path).startsWith('~$'));
+  return paths.sort(byName).map((path) => localFile(join(root, path), folder));
 }
 
 /** The file that a path names, or those that match it. There must be one. */
@@ -78,10 +85,10 @@ const WILDCARDS: Record<string, string> = { '**/': '(?:[^./][^/]*/)*', '*': '[^/
 
 /** A test for the addresses that a pattern matches, by the rules for local files: hidden ones and Excel's `~$` do not. */
 export function matcherOf(pattern: string): (address: string) => boolean {
-  const source = pattern.replace(/\*\*\/|[*?]|[\\^$.+()[\]{}|]/g, (piece, at) => {
-    const startsName = pattern[at - 1] === '/' && piece !== '**/';
+  const source = pattern.normalize().replace(/\*\*\/|[*?]|[\\^$.+()[\]{}|]/g, (piece, at, whole) => {
+    const startsName = whole[at - 1] === '/' && piece !== '**/';
     return WILDCARDS[piece] ? (startsName ? '(?!\\.|~\\$)' : '') + WILDCARDS[piece] : `\\${piece}`;
   });
   const expression = new RegExp(`^${source}$`, 'iu');
-  return (address) => expression.test(address);
+  return (address) => expression.test(address.normalize());
 }

@@ -1,7 +1,9 @@
 import { closeSync, openSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { DateTime } from 'luxon';
 import { Fault } from '../model/problems';
+import { codeOf } from './errors';
 import type { LocalFile } from './find';
 
 /** What a write waits for. */
@@ -23,7 +25,23 @@ export class FileHeld extends Fault {
 
 /** Windows answers a rename over an open file as if it were forbidden. */
 export const isLockError = (error: unknown): boolean =>
-  (process.platform === 'win32' ? /^(EBUSY|EPERM)$/ : /^EBUSY$/).test((error as NodeJS.ErrnoException).code ?? '');
+  codeOf(error) === 'EBUSY' || (process.platform === 'win32' && codeOf(error) === 'EPERM');
+
+const PAUSES_MS = [10, 40, 150, 300, 500, 1000];
+
+/** Tries again for two seconds while a file is locked, as virus scanners and OneDrive open each new one for a moment. */
+export async function patiently(work: () => Promise<void> | void, signal?: AbortSignal): Promise<void> {
+  for (const pause of PAUSES_MS) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!isLockError(error)) throw error;
+    }
+    await sleep(pause);
+    signal?.throwIfAborted();
+  }
+  await work();
+}
 
 export const heldByProgram = ({ path, label }: LocalFile): FileHeld =>
   new FileHeld(`${label} is open in another program. Close it there.`, { path });
@@ -35,7 +53,7 @@ export function isLocked(path: string): boolean {
     closeSync(openSync(path, 'r+'));
     return false;
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EBUSY';
+    return codeOf(error) === 'EBUSY';
   }
 }
 

@@ -1,10 +1,10 @@
 import { createReadStream, lstatSync, renameSync } from 'node:fs';
-import { chmod, mkdir, rm, stat, unlink, utimes } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { chmod, stat, unlink, utimes } from 'node:fs/promises';
 import { Fault } from '../model/problems';
 import { codeOf, fileFault, withFile } from './errors';
 import type { LocalFile } from './find';
-import { heldByProgram } from './held';
+import { discard, makeFolderFor } from './folders';
+import { heldByProgram, patiently } from './held';
 import { replaceFile } from './replace';
 
 export const taken = (label: string): Fault =>
@@ -24,9 +24,9 @@ export function moveTo(source: LocalFile, target: LocalFile, exclusively: (work:
       rename();
     });
   return withFile('write', target.label, async () => {
-    await mkdir(dirname(target.path), { recursive: true });
+    await makeFolderFor(target);
     try {
-      commit(() => renameSync(source.path, target.path));
+      await patiently(() => commit(() => renameSync(source.path, target.path)));
     } catch (error) {
       if (codeOf(error) === 'EBUSY') throw heldByProgram(source);
       if (codeOf(error) !== 'EXDEV') throw fileFault(error, 'write', `${target.label} from ${source.label}`);
@@ -44,10 +44,10 @@ async function moveAcrossDisks(source: LocalFile, target: LocalFile, commit: (re
   try {
     if (after.size !== before.size || after.mtimeMs !== before.mtimeMs)
       throw new Fault(`${source.label} is still being written, and is left where it is. Run again once it is whole.`);
-    await withFile('write', source.label, () => unlink(source.path));
+    await withFile('write', source.label, () => patiently(() => unlink(source.path)));
   } catch (error) {
     // Left there, the copy would block the next attempt.
-    await rm(target.path, { force: true });
+    discard(target.path);
     throw error;
   }
 }

@@ -1,20 +1,16 @@
 import { constants, renameSync } from 'node:fs';
-import { access, mkdir, open, realpath, rmdir, stat } from 'node:fs/promises';
+import { access, open, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { withDraft } from './drafts';
 import { unlessMissing, withFile } from './errors';
-import type { LocalFile } from './find';
-import { heldByProgram, isLockError } from './held';
+import { type LocalFile, realPathOf } from './find';
+import { makeFolderFor } from './folders';
+import { heldByProgram, isLockError, patiently } from './held';
 
 export type Content = AsyncIterable<Uint8Array | string> | Iterable<Uint8Array | string>;
 
-/** Is handed the last step of a write, to make its own checks first. */
+/** Is handed the last step of a write, to make its own checks first. It is called again if the file is locked. */
 export type Commit = (rename: () => void, draft: string) => Promise<void> | void;
-
-async function removeEmptyFolders(innermost: string, outermost: string): Promise<void> {
-  for (let folder = innermost; folder.startsWith(outermost); folder = dirname(folder))
-    await rmdir(folder).catch(() => {});
-}
 
 /** Has a rename outlast a power cut. Windows cannot, and journals it by itself. */
 async function syncFolder(folder: string): Promise<void> {
@@ -30,18 +26,12 @@ export function replaceFile(
   commit: Commit = (rename) => rename(),
 ): Promise<void> {
   return withFile('write', file.label, async () => {
-    const target = (await realpath(file.path).catch(unlessMissing)) ?? file.path;
+    const target = await realPathOf(file);
+    const real = { path: target, label: file.label };
     const before = await stat(target).catch(unlessMissing);
     // A rename would get round the read-only mark that someone put on the file.
     if (before) await access(target, constants.W_OK);
-    const firstMade = await mkdir(dirname(target), { recursive: true });
-    const rename = (draft: string) => {
-      try {
-        renameSync(draft, target);
-      } catch (error) {
-        throw isLockError(error) ? heldByProgram({ path: target, label: file.label }) : error;
-      }
-    };
+    const removeNewFolders = await makeFolderFor(real);
     await withDraft(target, async (draft) => {
       const handle = await open(draft, 'wx', before?.mode);
       try {
@@ -59,9 +49,11 @@ export function replaceFile(
         await handle.close();
       }
       signal?.throwIfAborted();
-      await commit(() => rename(draft), draft);
+      await patiently(() => commit(() => renameSync(draft, target), draft), signal).catch((error) => {
+        throw isLockError(error) ? heldByProgram(real) : error;
+      });
     }).catch(async (error) => {
-      if (firstMade) await removeEmptyFolders(dirname(target), firstMade);
+      await removeNewFolders();
       throw error;
     });
     await syncFolder(dirname(target)).catch(() => {});
