@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { removeDrafts } from '../files/drafts';
+import { discard } from '../files/folders';
 import { messageOf } from '../model/problems';
 import type { Sqlite } from './sqlite';
 
@@ -56,8 +57,7 @@ export class Presence {
         const lock = name === this.name ? undefined : takeLock(join(this.parent, name));
         lock?.close();
         if (!lock) return true;
-        removeDrafts(join(this.parent, name));
-        rmSync(join(this.parent, name), { recursive: true, force: true });
+        this.clearUpAfter(name);
         return false;
       }),
     );
@@ -67,7 +67,14 @@ export class Presence {
     if (!this.lock) return;
     this.sqlite.transaction(() => {
       this.lock?.close();
-      rmSync(join(this.parent, this.name), { recursive: true, force: true });
+      this.clearUpAfter(this.name);
     });
+  }
+
+  /** What cannot be removed yet is left for a later sweep. */
+  private clearUpAfter(name: string): void {
+    const folder = join(this.parent, name);
+    if (existsSync(folder)) removeDrafts(folder);
+    discard(folder);
   }
 }

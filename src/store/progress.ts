@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { discard } from '../files/folders';
 import type { Landing } from '../files/landing';
 import type { Sighting } from '../files/sightings';
 import { revive, serialize, type Value } from '../model/value';
@@ -64,7 +65,7 @@ export class Progress {
     };
     if (isDurable) sqlite.durably(work);
     else sqlite.transaction(work);
-    for (const round of forget) rmSync(join(this.results, run, round), { recursive: true, force: true });
+    for (const round of forget) discard(join(this.results, run, round));
   }
 
   /** Makes these all that the run has finished. */

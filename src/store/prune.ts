@@ -1,6 +1,7 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isLockError } from '../files/held';
 import { Fault } from '../model/problems';
 import { DAY, MINUTE } from '../model/schedules/timetable';
 import { IS_OUTCOME, IS_UNFINISHED } from './scope';
@@ -70,8 +71,13 @@ export async function prune(sqlite: Sqlite, home: string): Promise<void> {
   const needed = new Set(sqlite.all<{ id: string }>(NEEDED).map(({ id }) => id));
   // The files go first, since a full disk may leave no room to note that.
   for (const id of unwanted.filter((each) => !needed.has(each))) {
-    await rm(folderOf(id), { recursive: true, force: true });
-    sqlite.updateRun(id, { bytes: 0 });
+    try {
+      await rm(folderOf(id), { recursive: true, force: true });
+      sqlite.updateRun(id, { bytes: 0 });
+    } catch (error) {
+      // One that another program has open must not keep the rest.
+      if (!isLockError(error)) throw error;
+    }
   }
   forgetOldRuns(sqlite, JSON.stringify([...needed]));
 }

@@ -76,11 +76,12 @@ export class Sqlite {
       work();
       return;
     }
-    this.database.exec('PRAGMA synchronous = FULL');
+    // On a Mac a plain fsync leaves the data in the drive's cache.
+    this.database.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
     try {
       this.transaction(work);
     } finally {
-      this.database.exec('PRAGMA synchronous = NORMAL');
+      this.database.exec('PRAGMA synchronous = NORMAL; PRAGMA fullfsync = OFF');
     }
   }
 

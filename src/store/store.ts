@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync } from 'node:fs';
-import { readdir, rm } from 'node:fs/promises';
+import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { noteDraftsIn } from '../files/drafts';
+import { discard } from '../files/folders';
 import { replaceFile } from '../files/replace';
 import { History } from './history';
 import { homeFolder } from './home';
@@ -21,6 +22,15 @@ import { Slots } from './slots';
 import { Sqlite } from './sqlite';
 
 const PREVIOUS_VERSIONS = 5;
+
+/** Where case does not count, the old name still finds a file whose capitals alone have changed. */
+function hasLeft(old: string, path: string): boolean {
+  try {
+    return realpathSync.native(old) === path;
+  } catch {
+    return !existsSync(old);
+  }
+}
 
 /** What is remembered of one workbook in one environment. */
 export interface State {
@@ -87,7 +97,7 @@ export class Store {
     const kept = join(folder, `${new Date().toISOString().replace(/[-:.]/g, '')} ${basename(path)}`);
     await replaceFile({ path: kept, label: kept }, [bytes]);
     const versions = (await readdir(folder)).filter((name) => !name.startsWith('.')).sort();
-    await Promise.all(versions.slice(0, -PREVIOUS_VERSIONS).map((name) => rm(join(folder, name), { force: true })));
+    for (const name of versions.slice(0, -PREVIOUS_VERSIONS)) discard(join(folder, name));
     return kept;
   }
 
@@ -131,7 +141,7 @@ export class Store {
   private register(path: string, identity: string | null): { id: number } {
     const gone = this.sqlite
       .all<{ id: number; path: string }>('SELECT id, path FROM workbooks WHERE identity = ?', identity)
-      .filter((other) => !existsSync(other.path));
+      .filter((other) => other.path !== path && hasLeft(other.path, path));
     if (gone.length === 1)
       this.sqlite.run('UPDATE OR IGNORE workbooks SET path = ? WHERE id = ?', path, gone[0]?.id ?? 0);
     const upsert =
