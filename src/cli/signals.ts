@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { Cancelled, Interrupted } from '../engine/timeout';
+import { die } from '../threads/dying';
 
 /** Well within the ten seconds that Docker gives a container to stop. */
 const GRACE_MS = 5000;
@@ -8,7 +9,14 @@ const GRACE_MS = 5000;
 export function cancelOnSignals(): AbortSignal {
   const controller = new AbortController();
   setMaxListeners(0);
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => controller.abort(new Cancelled()));
+  const cancel = () => controller.abort(new Cancelled());
+  for (const signal of ['SIGINT', 'SIGTERM'] as const)
+    process.once(signal, () => {
+      process.once(signal, die);
+      cancel();
+    });
+  // The terminal has been closed, which both it and its shell may report.
+  process.on('SIGHUP', cancel);
   return controller.signal;
 }
 

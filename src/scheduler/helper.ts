@@ -2,6 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { Fault } from '../model/problems';
 import type { Post } from '../store/served';
+import { die } from '../threads/dying';
 import { type Crew, keyOf, Station } from './station';
 
 const IDLE_MS = 15_000;
@@ -95,9 +96,9 @@ export async function help(crew: Crew, stop: () => void): Promise<void> {
     void station.look(true);
   });
   // With the companion gone, a new one must not find these runs still going.
-  const die = () => process.kill(process.pid, 'SIGKILL');
-  process.once('disconnect', die);
-  if (!process.connected) die();
+  const giveUp = () => die('SIGKILL');
+  process.once('disconnect', giveUp);
+  if (!process.connected) giveUp();
   const watch = setInterval(() => {
     try {
       crew.store.refresh();
@@ -110,6 +111,6 @@ export async function help(crew: Crew, stop: () => void): Promise<void> {
   if (!crew.control.drain.aborted) await once(crew.control.drain, 'abort');
   await Promise.all([...stations.values()].map((station) => station.finished()));
   clearInterval(watch);
-  process.off('disconnect', die);
+  process.off('disconnect', giveUp);
   process.disconnect?.();
 }
