@@ -37,12 +37,14 @@ test('on a Mac a launch agent does', async () => {
   const computer = new Computer('darwin');
   const agent = join(computer.user, 'Library/LaunchAgents/run-workbook.companion.plist');
   await computer.install('--at-login');
-  expect(textsIn(readFileSync(agent, 'utf8'), 'string').slice(1, 5)).toEqual([
+  expect(textsIn(readFileSync(agent, 'utf8'), 'string').slice(1, 6)).toEqual([
     process.execPath,
     COMMAND,
     'serve',
     computer.home,
+    expect.stringContaining('/opt/homebrew/bin:'),
   ]);
+  expect(readFileSync(agent, 'utf8')).toContain('<key>MaterializeDatalessFiles</key><true/>');
   await computer.command('uninstall');
   expect([existsSync(agent), callsOf(computer, 'launchctl').map((call) => call.split(' ')[0])]).toEqual([
     false,

@@ -1,6 +1,8 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
+import { discard } from '../../files/folders';
+import { SYSTEM_FOLDER } from '../../files/system-folder';
 import { homeFolder } from '../../store/home';
 import { type LoginItem, xmlText } from './login';
 import { runTo, succeeds } from './system-program';
@@ -8,8 +10,8 @@ import { runTo, succeeds } from './system-program';
 /** A task cannot set variables, so Node reads them from this file. */
 const environmentFile = (home: string): string => join(home, 'login.env');
 
-export function scheduledTask(system: string): LoginItem {
-  const schtasks = join(system, 'schtasks.exe');
+export function scheduledTask(): LoginItem {
+  const schtasks = join(SYSTEM_FOLDER, 'schtasks.exe');
   const { username } = userInfo();
   const user = xmlText(process.env.USERDOMAIN ? `${process.env.USERDOMAIN}\\${username}` : username);
   // All of a computer's users share one list of tasks.
@@ -37,7 +39,7 @@ export function scheduledTask(system: string): LoginItem {
   </Settings>
   <Actions Context="user">
     <Exec>
-      <Command>${xmlText(join(system, 'conhost.exe'))}</Command>
+      <Command>${xmlText(join(SYSTEM_FOLDER, 'conhost.exe'))}</Command>
       <Arguments>--headless ${xmlText([node, `--env-file=${environmentFile(home)}`, ...args].map((each) => `"${each}"`).join(' '))}</Arguments>
     </Exec>
   </Actions>
@@ -52,13 +54,13 @@ export function scheduledTask(system: string): LoginItem {
         runTo('start the companion at login', schtasks, '/Create', ...task, '/XML', wide, '/F');
         runTo('start the companion', schtasks, '/Run', ...task);
       } finally {
-        rmSync(wide);
+        discard(wide);
       }
     },
     unload() {
       succeeds(schtasks, '/End', ...task);
       succeeds(schtasks, '/Delete', ...task, '/F');
-      rmSync(environmentFile(homeFolder()), { force: true });
+      discard(environmentFile(homeFolder()));
     },
   };
 }

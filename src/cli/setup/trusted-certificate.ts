@@ -1,5 +1,7 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { discard } from '../../files/folders';
+import { patiently } from '../../files/held';
 import { Fault } from '../../model/problems';
 import { type Authority, certificateFolder, inspectCertificate, makeCertificate, readAuthority } from './certificate';
 import type { TrustStore } from './platform';
@@ -65,9 +67,11 @@ async function replaceCertificate(store: TrustStore, home: string): Promise<void
     if (!(error instanceof Fault)) throw error;
     console.log(`The old authority, "${readAuthority(home)?.name}", stays in ${store.name}. Delete it there.`);
   }
-  rmSync(certificateFolder(home), { recursive: true, force: true });
-  renameSync(certificateFolder(draft), certificateFolder(home));
-  rmSync(draft, { recursive: true });
+  await patiently(() => {
+    rmSync(certificateFolder(home), { recursive: true, force: true });
+    renameSync(certificateFolder(draft), certificateFolder(home));
+  });
+  discard(draft);
 }
 
 /** Leaves a sound certificate in place, trusted where that can be done. Says whether it is a new one. */

@@ -1,6 +1,8 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { discard } from '../../files/folders';
+import { SYSTEM_FOLDER } from '../../files/system-folder';
 import type { Authority } from './certificate';
 import { ADD_IN_ID } from './manifest';
 import type { Platform } from './platform';
@@ -9,10 +11,8 @@ import { scheduledTask } from './task-scheduler';
 
 const KEY = 'HKCU\\SOFTWARE\\Microsoft\\Office\\16.0\\Wef\\Developer';
 
-// For a bare name, Windows would run a program from the current folder first.
-const SYSTEM = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32');
-const CERTUTIL = join(SYSTEM, 'certutil.exe');
-const REG = join(SYSTEM, 'reg.exe');
+const CERTUTIL = join(SYSTEM_FOLDER, 'certutil.exe');
+const REG = join(SYSTEM_FOLDER, 'reg.exe');
 
 const trusts = ({ thumbprint }: Authority) => succeeds(CERTUTIL, '-user', '-store', 'Root', thumbprint);
 
@@ -26,12 +26,12 @@ function lists(manifestFile: string): boolean {
       readFileSync(exported, 'utf16le').includes(`"${ADD_IN_ID}"="${manifestFile.replaceAll('\\', '\\\\')}"`)
     );
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    discard(folder);
   }
 }
 
 export const windows = (): Platform => ({
-  login: scheduledTask(SYSTEM),
+  login: scheduledTask(),
   trustStore: {
     name: 'your Trusted Root Certification Authorities',
     trusts,
