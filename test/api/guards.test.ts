@@ -51,7 +51,7 @@ test('every call wants the token, and a foreign Origin or Host is refused even w
   const page = await ask(address, {});
   expect(page).toEqual({ status: 200, body: expect.stringContaining('<div id="pane">') });
   expect(page.body + output.stdout).not.toContain(token);
-  expect(statSync(join(desk.home, 'token')).mode & 0o077).toBe(0);
+  if (process.platform !== 'win32') expect(statSync(join(desk.home, 'token')).mode & 0o077).toBe(0);
 });
 
 test("a pane's workbook runs only from a path that is known and trusted", async () => {

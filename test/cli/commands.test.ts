@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { COMMAND, Desk, deskWith, ENDLESS, sql, step, variable } from '../support/desk';
+import { needsPosix } from '../support/posix';
 
 describe('init', () => {
   test('the starter runs, and fills the sheet Report from a file and a sheet', async () => {
@@ -61,6 +62,7 @@ describe('init', () => {
   });
 
   test('it leaves no file behind when the workbook cannot be saved', async () => {
+    needsPosix('owner files');
     const desk = await deskWith({ Data: [{ a: 1 }] }, { '~$book.xlsx': '' });
     const { code, stderr } = await desk.command('init', 'book.xlsx', '--example', 'starter');
     expect([code, stderr, readdirSync(desk.folder).length]).toEqual([2, expect.stringContaining('is open'), 2]);

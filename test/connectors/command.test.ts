@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { deskWith, sql, step, variable } from '../support/desk';
+import { needsPosix } from '../support/posix';
 import { errorsOf, goingOn, logsOf } from '../support/steps';
 import { needs } from './support/servers';
 import { HOSTILE, saved, savedRows } from './support/sql-suite';
@@ -29,6 +30,7 @@ const alive = (desk) =>
   spawnSync('ps', ['-o', 'stat=', '-p', desk.text('pids')], { encoding: 'utf8' }).stdout.replace(/Z.*|\s/g, '');
 
 test('a script gets rows, whole arguments and only its own environment, and gives rows', async (context) => {
+  needsPosix('programs');
   needs(context, 'python3', 'apt install python3');
   const hostile = `$(touch owned) ; ${HOSTILE.slice(0, 7).join(' ')}`;
   const desk = await deskWith(
@@ -85,6 +87,7 @@ test('a script gets rows, whole arguments and only its own environment, and give
 });
 
 test('a timeout or a cancel ends its children too, and one that was cancelled is in doubt', async (context) => {
+  needsPosix('programs');
   needs(context, 'python3', 'apt install python3');
   const desk = await deskWith([command('slow', 'python3 family.py')], SCRIPTS);
   const { child, ended } = desk.start('book.xlsx');

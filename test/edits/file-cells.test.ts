@@ -3,6 +3,7 @@ import { planSetup } from '../../src/examples';
 import { applyEdit, saveStep, saveVariable, stepRows } from '../../src/model/edits';
 import { newWorkbook } from '../../src/xlsx/new-workbook';
 import { Desk } from '../support/desk';
+import { needsPosix } from '../support/posix';
 import { madeBook, STRICT, STYLE } from '../workbooks/support/made-book';
 import { all, withParts } from '../workbooks/support/parts';
 import { fileWith } from './files';
@@ -189,6 +190,7 @@ describe('saving', () => {
   });
 
   test('it is refused while Excel has the file open', async () => {
+    needsPosix('owner files');
     const file = steps();
     file.desk.write('~$book.xlsx', '');
     expect(await file.refusal(rename)).toMatch(/^book.xlsx is open/);

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { deskWith, ENDLESS, sql, statuses, step, variable } from '../support/desk';
+import { needsPosix } from '../support/posix';
 import { forEach, said, say, script } from '../support/steps';
 
 describe('for_each', () => {
@@ -116,6 +117,7 @@ describe('for_each', () => {
     ['rounds that wait for nothing', say('inner', 'x', { inside: 'each', details: 'level: debug' })],
     ['a query', sql('inner', ENDLESS, { inside: 'each' })],
   ])('Ctrl-C stops a loop of %s', async (_, inner) => {
+    needsPosix('signals');
     const desk = await deskWith([sql('rows', 'from range(3000000)'), forEach('each', 'rows'), inner]);
     const { child, output, ended } = desk.start('book.xlsx');
     await expect.poll(() => output.stdout, { timeout: 30_000 }).toMatch(/success +rows/);

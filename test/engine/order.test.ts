@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { deskWith, ENDLESS, sql, statuses, step } from '../support/desk';
+import { needsPosix } from '../support/posix';
 
 const SLOW = 'select count(*) as n from range(40000000) where hash(range) % 2 < 2';
 const write = (name, from, to, more = {}) => step(name, 'write_file', { from: `\${step_${from}}`, to, ...more });
@@ -95,6 +96,7 @@ describe('failure', () => {
 
 describe('stopping', () => {
   test('independent steps run together, and Ctrl-C stops their queries', async () => {
+    needsPosix('signals');
     const desk = await deskWith([
       ...['a', 'b', 'c', 'd', 'e'].map((name) => sql(name, ENDLESS)),
       write('out', 'a', 'a.csv'),
@@ -110,6 +112,7 @@ describe('stopping', () => {
   });
 
   test('a step finishes while an endless query is running', async () => {
+    needsPosix('signals');
     const desk = await deskWith(
       [sql('endless', ENDLESS), step('file', 'read_file', { from: 'a.csv' }), write('out', 'file', 'b.csv')],
       { 'a.csv': 'n\n1\n' },

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { deskWith, ENDLESS, sql, statuses, step, variable } from '../support/desk';
+import { needsPosix } from '../support/posix';
 import { append, forEach, gate, said, say, script } from '../support/steps';
 import { tamper } from '../support/tamper';
 
@@ -165,6 +166,7 @@ describe('after a crash', () => {
   });
 
   async function killedAppending(moment) {
+    needsPosix('signals');
     const desk = await deskWith([sql('rows', 'select 2 as n'), append('load', 'rows', 'out.csv')], {
       'out.csv': 'n\n1\n',
     });

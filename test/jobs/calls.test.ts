@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { ENDLESS, sql, statuses, step, variable } from '../support/desk';
+import { needsPosix } from '../support/posix';
 import {
   append,
   begin,
@@ -53,6 +54,7 @@ describe('run_job', () => {
   });
 
   test('a timeout and Ctrl-C reach the called job', async () => {
+    needsPosix('signals');
     const desk = await deskOf({
       timed: [call('child', { timeout: '200ms' })],
       patient: [call('child')],

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { sql, step, variable } from '../support/desk';
+import { needsPosix } from '../support/posix';
 import { append, begin, call, deskOf, gate, jobsRun, linesOf, outcomes, said, say, supply } from './support';
 
 const counter = variable('n', 0, { job: 'count', keep: 'success' });
@@ -21,6 +22,7 @@ test('processes whose jobs call one job take turns at it, each with the value th
 });
 
 test('a second run queues, in any environment, and goes on when the first is killed', async () => {
+  needsPosix('signals');
   const desk = await deskOf({ count: [gate('{!env.GATE}'), increment] }, [counter], {
     '.env': 'GATE=never.csv',
     '.env.dev': 'GATE=open.csv',

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { sql, step, variable } from '../support/desk';
+import { needsPosix } from '../support/posix';
 import { begin, deskOf, gate, jobsRun, needs, outcomes, runOf, said, say, supply } from './support';
 
 const followers = {
@@ -35,6 +36,7 @@ describe('what triggers a job', () => {
   });
 
   test('not a cancelled run, and an interrupted one at the next command', async () => {
+    needsPosix('signals');
     const lost = { ...followers.lost, steps: [say('{!system.UPSTREAM_STATUS}')] };
     const desk = await deskOf({ a: [gate('never.csv')], other: {}, ...followers, lost });
     const cancelled = begin(desk, '--job', 'a');

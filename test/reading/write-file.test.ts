@@ -3,6 +3,7 @@ import { gunzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { deskWith, sql, step } from '../support/desk';
+import { needsPosix } from '../support/posix';
 import { inspect, resultOf } from './read';
 
 const write = (name, from, to, details?) =>
@@ -162,7 +163,8 @@ test('a write that fails leaves the old file whole, and nothing beside it', asyn
   expect(readdirSync(desk.folder).sort()).toEqual(['book.xlsx', 'old.csv', 'taken.csv']);
 });
 
-test.skipIf(process.platform === 'win32')('a replaced file keeps its permissions', async () => {
+test('a replaced file keeps its permissions', async () => {
+  needsPosix('modes');
   const desk = await deskWith([sql('a', 'select 1 n'), write('w', 'a', 'a.csv')], { 'a.csv': 'old\n' });
   chmodSync(desk.path('a.csv'), 0o640);
   await desk.succeed();

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { deskOf, needs, supply } from '../jobs/support';
 import { sql, step } from '../support/desk';
+import { needsPosix } from '../support/posix';
 import { setClock } from '../support/tamper';
 import { history } from './support';
 
@@ -12,6 +13,7 @@ const hasResult = async (desk, { job, id }) =>
   (await desk.command('show', 'book.xlsx', job, 'rows', '--run', id)).code === 0;
 
 test('old results go, but not those that a later run reads, resumes or waits with', async () => {
+  needsPosix('owner files');
   const desk = await deskOf(
     {
       plain: [rows],

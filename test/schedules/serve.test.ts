@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { gate, outcomes, say, supply } from '../jobs/support';
 import { serve } from '../support/companion';
 import { ENDLESS, sql, step } from '../support/desk';
+import { needsPosix } from '../support/posix';
 import { script } from '../support/steps';
 import { setClock } from '../support/tamper';
 import { history, missed, runsAt, scheduled, sheetsWith, short, soon } from './support';
@@ -70,22 +71,20 @@ test('runaway jobs and a broken workbook hold up no other, and a second serve ha
   await soon(async () => (await runsAt(companion, 'good.xlsx'))[0]?.status).toBe('success');
 });
 
-test.skipIf(process.platform === 'win32')(
-  'a job that takes its process down with it leaves the schedules running',
-  async () => {
-    const desk = await scheduled({ job: [gate('go.csv')], alert: { after: 'AFTER_FAIL(job)' } }, [
-      { job: 'job', when: 'every second', overlap: 'skip' },
-    ]);
-    const companion = await serve(desk, 'book.xlsx');
-    await soon(async () => (await runsAt(companion))[0]?.status).toBe('running');
-    process.kill(Number(execFileSync('pgrep', ['-P', String(companion.pid)])), 'SIGKILL');
-    supply(desk, 'go.csv');
-    await soon(async () => outcomes({ runs: await runsAt(companion) })).toEqual(
-      expect.arrayContaining(['alert success', 'job interrupted', 'job success']),
-    );
-    expect(companion.output.stderr).toContain('ended with SIGKILL');
-  },
-);
+test('a job that takes its process down with it leaves the schedules running', async () => {
+  needsPosix('programs');
+  const desk = await scheduled({ job: [gate('go.csv')], alert: { after: 'AFTER_FAIL(job)' } }, [
+    { job: 'job', when: 'every second', overlap: 'skip' },
+  ]);
+  const companion = await serve(desk, 'book.xlsx');
+  await soon(async () => (await runsAt(companion))[0]?.status).toBe('running');
+  process.kill(Number(execFileSync('pgrep', ['-P', String(companion.pid)])), 'SIGKILL');
+  supply(desk, 'go.csv');
+  await soon(async () => outcomes({ runs: await runsAt(companion) })).toEqual(
+    expect.arrayContaining(['alert success', 'job interrupted', 'job success']),
+  );
+  expect(companion.output.stderr).toContain('ended with SIGKILL');
+});
 
 test('at SIGTERM a run may finish, one that does not is interrupted, and what they set off runs next time', async () => {
   const desk = await scheduled(
@@ -110,6 +109,7 @@ test('at SIGTERM a run may finish, one that does not is interrupted, and what th
 });
 
 test('it meets files as they arrive, and carries on a waiting run of a workbook that it does not serve', async () => {
+  needsPosix('owner files');
   const archive = step('archive', 'move_file', { from: '{!system.TRIGGER_FILE}', to: 'done/' });
   const desk = await scheduled({ job: [say(), archive] }, [{ job: 'job', when: 'file in/*.csv' }], [], {
     '~$other.xlsx': '',

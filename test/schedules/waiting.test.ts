@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { append, call, deskOf, linesOf, outcomes, say, sheetsOf } from '../jobs/support';
 import { sql, statuses, step, variable } from '../support/desk';
+import { needsPosix } from '../support/posix';
 import { forEach } from '../support/steps';
 import { setClock, tamper } from '../support/tamper';
 import { clocks, due, history, missed, scheduled } from './support';
@@ -21,6 +22,7 @@ const LOAD = [
 const MARK = [variable('mark', 0, { keep: 'success', job: 'load' })];
 
 test('a write to an open workbook waits with its rows, keeps and triggers nothing, and goes on as the same run', async () => {
+  needsPosix('owner files');
   const desk = await deskOf({ load: LOAD, next: { after: 'AFTER_FINISH(load)' } }, MARK, {
     'source.csv': 'id\n1\n',
     [OWNER]: '',
@@ -60,6 +62,7 @@ test('a write to an open workbook waits with its rows, keeps and triggers nothin
 });
 
 test('it keeps what the user saves meanwhile, and takes up an edit of the job where that repeats nothing', async () => {
+  needsPosix('owner files');
   const jobs = (value) => ({
     plain: [sql('rows', `select ${value} as n`), report()],
     adding: [sql('rows', `select ${value} as n`), append('rows', 'all.csv'), report('rows', { 'details.to': 'Other' })],
@@ -81,6 +84,7 @@ test('it keeps what the user saves meanwhile, and takes up an edit of the job wh
 });
 
 test('a loop and a called job wait together, and no round is repeated', async () => {
+  needsPosix('owner files');
   const desk = await deskOf(
     {
       main: [
@@ -110,6 +114,7 @@ test('a loop and a called job wait together, and no round is repeated', async ()
 });
 
 test('slots that come while it waits follow catch_up', async () => {
+  needsPosix('owner files');
   const steps = (to) => [sql('rows', 'select 1 as n'), report('rows', { 'details.to': to })];
   const desk = await scheduled(
     { all: steps('A'), latest: steps('B') },
@@ -130,6 +135,7 @@ test('slots that come while it waits follow catch_up', async () => {
 });
 
 test('after a week it gives up, tells the handler, and can still be resumed', async () => {
+  needsPosix('owner files');
   const desk = await deskOf({ load: LOAD, alert: { after: 'AFTER_FAIL(load)' } }, MARK, {
     'source.csv': 'id\n1\n',
     [OWNER]: '',
@@ -147,6 +153,7 @@ test('after a week it gives up, tells the handler, and can still be resumed', as
 });
 
 test("a run is not carried on with another process's environment, and one that was given a secret fails at once", async () => {
+  needsPosix('owner files');
   const desk = await deskOf(
     { job: [sql('rows', 'select 1 as n'), report('rows', { 'details.to': '{!env.SHEET}' }), say('${token}')] },
     [variable('token', '')],

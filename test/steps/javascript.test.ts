@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { deskWith, sql, statuses, step, variable } from '../support/desk';
+import { needsPosix } from '../support/posix';
 import { errorsOf, goingOn, logsOf, say, script, write } from '../support/steps';
 
 const containing = (text) => expect.stringContaining(text);
@@ -213,22 +214,20 @@ describe('faults', () => {
     expect(logsOf(ended).after).toEqual(['fine']);
   });
 
-  test.skipIf(process.platform === 'win32')(
-    'other steps go on beside an endless loop, and Ctrl-C ends it',
-    async () => {
-      const desk = await deskWith([
-        script('endless', 'console.log("looping"); for (;;);'),
-        script('other', 'return [{ n: 1 }]'),
-        write('file', 'other', 'other.csv'),
-      ]);
-      const { child, output, ended } = desk.start('book.xlsx');
-      await vi.waitFor(() => expect(output.stdout + output.stderr).toMatch(/^(?=.*looping)(?=.*wrote 1 row)/s), 30_000);
-      child.kill('SIGINT');
-      await ended;
-      const { run } = await desk.json('history', 'book.xlsx');
-      expect([run.status, statuses(run).endless]).toEqual(['cancelled', 'cancelled']);
-    },
-  );
+  test('other steps go on beside an endless loop, and Ctrl-C ends it', async () => {
+    needsPosix('signals');
+    const desk = await deskWith([
+      script('endless', 'console.log("looping"); for (;;);'),
+      script('other', 'return [{ n: 1 }]'),
+      write('file', 'other', 'other.csv'),
+    ]);
+    const { child, output, ended } = desk.start('book.xlsx');
+    await vi.waitFor(() => expect(output.stdout + output.stderr).toMatch(/^(?=.*looping)(?=.*wrote 1 row)/s), 30_000);
+    child.kill('SIGINT');
+    await ended;
+    const { run } = await desk.json('history', 'book.xlsx');
+    expect([run.status, statuses(run).endless]).toEqual(['cancelled', 'cancelled']);
+  });
 });
 
 describe('the sandbox', () => {

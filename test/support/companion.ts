@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
 import type { Desk } from './desk';
+import { needsPosix } from './posix';
 
 /** Starts `run-workbook serve` on a free port, unless `args` name one. It is killed after the test. */
 export async function serve(desk: Desk, ...args: string[]) {
@@ -30,7 +31,10 @@ export async function serve(desk: Desk, ...args: string[]) {
       const response = await send(`workbooks/book.xlsx${/^\w/.test(path) ? '/' : ''}${path}`, body);
       return { status: response.status, body: await response.json() };
     },
-    stop: (signal: NodeJS.Signals = 'SIGTERM') => child.kill(signal) && ended,
+    stop(signal: NodeJS.Signals = 'SIGTERM') {
+      if (signal !== 'SIGKILL') needsPosix('signals');
+      return child.kill(signal) && ended;
+    },
   };
 }
 

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import ExcelJS from 'exceljs';
@@ -32,14 +33,15 @@ export function fillSheet(sheet, rows) {
 
 /** A user's folder, with a state of its own, where the built command is run. It is removed after the test. */
 export class Desk {
-  root = realpathSync(mkdtempSync(join(tmpdir(), 'run-workbook-test-')));
+  root = realpathSync.native(mkdtempSync(join(tmpdir(), 'run-workbook-test-')));
   folder = join(this.root, 'work');
   home = join(this.root, 'home');
   env = {};
 
   constructor() {
     mkdirSync(this.folder);
-    onTestFinished(() => rmSync(this.root, { recursive: true, force: true }));
+    // Windows lets go of a killed process's files only after a moment.
+    onTestFinished(() => rm(this.root, { recursive: true, force: true, maxRetries: 10 }));
   }
 
   path(name = 'book.xlsx') {

@@ -1,9 +1,9 @@
 // Preloaded into the command, to do to it what TAMPER describes.
 const fs = require('node:fs');
-const { basename } = require('node:path');
+const { basename, dirname } = require('node:path');
 
-const { killAt, clockFile, windowsLock } = JSON.parse(process.env.TAMPER);
-const { renameSync, openSync } = fs;
+const { killAt, clockFile, windowsLock, scanner } = JSON.parse(process.env.TAMPER);
+const { renameSync, openSync, rmSync } = fs;
 
 if (killAt)
   fs.renameSync = (from, to) => {
@@ -12,16 +12,31 @@ if (killAt)
     if (isMeant) process.kill(process.pid, 'SIGKILL');
   };
 
-if (windowsLock) {
+if (windowsLock || scanner) {
   // It picks its binary by platform, so it loads before it changes.
   require('@duckdb/node-bindings');
   Object.defineProperty(process, 'platform', { value: 'win32' });
-  const refuse = (path, code) => {
-    if (basename(String(path)) === windowsLock) throw Object.assign(new Error(code), { code });
-  };
-  fs.renameSync = (from, to) => refuse(to, 'EPERM') ?? renameSync(from, to);
+}
+
+const refuse = (code) => {
+  throw Object.assign(new Error(code), { code });
+};
+
+if (windowsLock) {
+  const isLocked = (path) => basename(String(path)) === windowsLock;
+  fs.renameSync = (from, to) => (isLocked(to) ? refuse('EPERM') : renameSync(from, to));
   fs.openSync = (path, flags, ...rest) =>
-    (flags === 'r+' ? refuse(path, 'EBUSY') : undefined) ?? openSync(path, flags, ...rest);
+    flags === 'r+' && isLocked(path) ? refuse('EBUSY') : openSync(path, flags, ...rest);
+}
+
+// A virus scanner has each file open at the first two tries to rename it, and keeps the folders of dead processes.
+if (scanner) {
+  const tries = new Map();
+  fs.renameSync = (from, to) => {
+    tries.set(from, (tries.get(from) ?? 0) + 1);
+    return tries.get(from) > 2 ? renameSync(from, to) : refuse(tries.get(from) === 1 ? 'EBUSY' : 'EPERM');
+  };
+  fs.rmSync = (path, options) => (basename(dirname(path)) === 'scratch' ? refuse('EPERM') : rmSync(path, options));
 }
 
 // The wall clock is ahead by what the file says. Timers run on as they do through sleep.

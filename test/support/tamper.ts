@@ -1,11 +1,12 @@
-import { renameSync, writeFileSync } from 'node:fs';
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { preloading } from './command';
 import type { Desk } from './desk';
 
 /** Holds for the commands that are started from now on. tamper.cjs has the choices. */
 export function tamper(desk: Desk, choices: object): void {
   Object.assign(desk.env, {
-    NODE_OPTIONS: `--require "${join(import.meta.dirname, 'tamper.cjs')}"`,
+    NODE_OPTIONS: preloading(join(import.meta.dirname, 'tamper.cjs')),
     TAMPER: JSON.stringify(choices),
   });
 }
@@ -14,6 +15,13 @@ export function tamper(desk: Desk, choices: object): void {
 export function setClock(desk: Desk, time: string | number): void {
   const clockFile = join(desk.root, 'clock');
   writeFileSync(`${clockFile}.new`, String(+new Date(time) - Date.now()));
-  renameSync(`${clockFile}.new`, clockFile);
+  // Windows refuses while a command is reading it.
+  for (const deadline = Date.now() + 5000; existsSync(`${clockFile}.new`);) {
+    try {
+      renameSync(`${clockFile}.new`, clockFile);
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
   tamper(desk, { clockFile });
 }

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { Desk } from '../support/desk';
+import { needsPosix } from '../support/posix';
 import { errorsOf, expectRefusals, read, runJob, sales, saved, saveJob, write } from './support/jobs';
 import { madeBook, salesSheet } from './support/made-book';
 import { Parts, withParts } from './support/parts';
@@ -23,6 +24,7 @@ function previousVersions(desk) {
 
 /** Starts a long write, and stops its process while the new file is half written. */
 async function pausedInMidWrite() {
+  needsPosix('signals');
   const desk = new Desk();
   desk.write(workbook, ORIGINAL);
   await saveJob(desk, [write('big', sales(200_000), 'Report', { workbook })]);
@@ -32,8 +34,6 @@ async function pausedInMidWrite() {
   expect(drafts(desk)).toHaveLength(1);
   return { desk, ...running };
 }
-
-const onPosix = test.skipIf(process.platform === 'win32');
 
 test("the version from before a run's first write is kept, and nothing is left beside the workbook", async () => {
   const { desk } = await runJob(
@@ -46,7 +46,8 @@ test("the version from before a run's first write is kept, and nothing is left b
   expect(readdirSync(desk.folder).sort()).toEqual(['book.xlsx', workbook]);
 });
 
-onPosix("a file's mode and a symbolic link to it are kept", async () => {
+test("a file's mode and a symbolic link to it are kept", async () => {
+  needsPosix('modes');
   const desk = new Desk();
   desk.write('real/file.xlsx', ORIGINAL);
   chmodSync(desk.path('real/file.xlsx'), 0o660);
@@ -64,14 +65,14 @@ test('a new workbook must be named .xlsx', async () => {
   expect(existsSync(desk.path('new.xlsm'))).toBe(false);
 });
 
-onPosix('a process that is killed in mid-write leaves the workbook as it was', async () => {
+test('a process that is killed in mid-write leaves the workbook as it was', async () => {
   const { desk, child, ended } = await pausedInMidWrite();
   child.kill('SIGKILL');
   await ended;
   expect(desk.bytes(workbook)).toEqual(ORIGINAL);
 });
 
-onPosix('a workbook that is opened in mid-write is left as it was', async () => {
+test('a workbook that is opened in mid-write is left as it was', async () => {
   const { desk, child, ended } = await pausedInMidWrite();
   desk.write('~$out.xlsx', '');
   child.kill('SIGCONT');
@@ -81,7 +82,7 @@ onPosix('a workbook that is opened in mid-write is left as it was', async () => 
   expect(drafts(desk)).toEqual([]);
 });
 
-onPosix('what someone saves in mid-write is not lost', async () => {
+test('what someone saves in mid-write is not lost', async () => {
   const { desk, child, ended } = await pausedInMidWrite();
   const theirs = madeBook({ Report: salesSheet(), Notes: [['typed meanwhile']] });
   desk.write(workbook, theirs);
@@ -93,7 +94,7 @@ onPosix('what someone saves in mid-write is not lost', async () => {
   expect(previousVersions(desk).at(-1)).toEqual(theirs);
 });
 
-onPosix('two processes that write different sheets both land', async () => {
+test('two processes that write different sheets both land', async () => {
   const { desk, child, ended } = await pausedInMidWrite();
   await saveJob(desk, [write('small', sales(1), 'Other', { workbook })], {}, { name: 'second.xlsx' });
   expect((await desk.command('second.xlsx')).code).toBe(0);

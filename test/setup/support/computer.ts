@@ -2,7 +2,9 @@ import { X509Certificate } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { preloading } from '../../support/command';
 import { Desk } from '../../support/desk';
+import { needsPosix } from '../../support/posix';
 
 const PROGRAMS = {
   win32: ['certutil.exe', 'reg.exe', 'schtasks.exe'],
@@ -20,6 +22,7 @@ export class Computer extends Desk {
   home = join(this.root, `José's $data & more`);
 
   constructor(readonly platform) {
+    needsPosix('programs');
     super();
     for (const folder of [this.bin, this.user, join(this.system, 'trusted'), join(this.system, 'registry')])
       mkdirSync(folder, { recursive: true });
@@ -30,7 +33,7 @@ export class Computer extends Desk {
       SystemRoot: this.root,
       HOME: this.user,
       SYSTEM: this.system,
-      NODE_OPTIONS: `--require "${join(import.meta.dirname, 'pretend.cjs')}"`,
+      NODE_OPTIONS: preloading(join(import.meta.dirname, 'pretend.cjs')),
     };
     this.pretend({});
   }

@@ -8,7 +8,7 @@ for argument; do
   if [ "$argument" = "$REFUSE" ]; then echo 'The user said no.' >&2; exit 1; fi
 done
 
-thumbprint() { sed '/-----/d' "$1" | tr -d '\r\n' | base64 -d | sha1sum | cut -c1-40 | tr a-f A-F; }
+thumbprint() { sed '/-----/d' "$1" | tr -d '\r\n' | base64 -d | "$(command -v sha1sum || command -v shasum)" | cut -c1-40 | tr a-f A-F; }
 trust() { cp "$1" "$SYSTEM/trusted/$(thumbprint "$1")"; }
 named() { for file in "$SYSTEM"/trusted/*; do [ -f "$file" ] && sed '/-----/d' "$file" | tr -d '\r\n' | base64 -d | grep -qaF "$1" && echo "$file"; done | grep .; }
 
