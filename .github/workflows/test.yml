@@ -19,7 +19,10 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v7
+      - run: git config --global --add safe.directory '*'
       - run: .ci/run
+        env:
+          INSTALL_FROM_GIT: yes
 
   desktop:
     strategy:

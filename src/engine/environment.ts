@@ -28,18 +28,24 @@ function readValues(file: LocalFile): Promise<Environment> {
   });
 }
 
+/** Windows ignores the case of these names, and calls its own Path. */
+function ofProcess(): Environment {
+  const shouted = Object.entries(process.env).map(([name, value]) => [name.toUpperCase(), value]);
+  return process.platform === 'win32' ? { ...Object.fromEntries(shouted), ...process.env } : process.env;
+}
+
 /** The process's environment, over `.env.NAME`, over `.env`. */
 export async function readEnvironment(folder: string, name: string | undefined): Promise<Environment> {
   const base = localFile('.env', folder);
   const values = existsSync(base.path) ? await readValues(base) : {};
-  if (name === undefined) return { ...values, ...process.env };
+  if (name === undefined) return { ...values, ...ofProcess() };
   const named = localFile(`.env.${name}`, folder);
   if (!/^[\p{L}\p{N}_.-]+$/u.test(name) || !existsSync(named.path)) {
     throw new Fault(
       `--env ${name} needs the file .env.${name} beside the workbook, in ${folder}. Make it, or leave --env out.`,
     );
   }
-  return { ...values, ...(await readValues(named)), ...process.env };
+  return { ...values, ...(await readValues(named)), ...ofProcess() };
 }
 
 export const zoneOf = (environment: Environment): Zone => chooseZone(environment, () => SystemZone.instance.name);

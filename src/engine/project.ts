@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
-import { realpath } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { existingFile, type LocalFile } from '../files/find';
+import { existingFile, type LocalFile, realPathOf } from '../files/find';
 import type { Clock } from '../model/clock';
 import type { Definitions } from '../model/definitions';
 import { Problems } from '../model/problems';
@@ -52,7 +51,7 @@ export async function projectAt(project: Project, clock: Clock): Promise<Project
 
 export async function workbookFile(path: string): Promise<LocalFile> {
   const given = await existingFile({ path: resolve(path), label: path });
-  return { path: await realpath(given.path), label: basename(path) };
+  return { path: await realPathOf(given), label: basename(path) };
 }
 
 /** What moving or renaming a workbook keeps. */

@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
-import { appendFile, readFile, rm } from 'node:fs/promises';
+import { appendFile, readFile } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import { addressOf } from '../connectors/http/exchange';
 import { at, firstPage, isCounted, nextPage, type Page } from '../connectors/http/paging';
 import type { Reply } from '../connectors/http/service';
+import { discard } from '../files/folders';
 import { readText } from '../files/read';
 import type { Paging } from '../model/http';
 import { count, Fault } from '../model/problems';
@@ -43,7 +44,7 @@ async function contentOf(reply: Reply, number: number, settings: Settings, conte
     return { source, document: undefined, rowCount: () => source?.table.rowCount ?? 0, mark };
   }
   const json = await text(readText(file, encoding));
-  await rm(file.path);
+  discard(file.path);
   const document = parsedJson(json);
   if (document === undefined)
     throw new Fault(`page ${number} of ${file.label} is not JSON, or is cut short. It may be a sign-in or error page.`);

@@ -1,6 +1,6 @@
-import { realpathSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { findFiles, type LocalFile, localFile } from '../files/find';
+import { findFiles, isSameFile, type LocalFile, localFile } from '../files/find';
 import { refuseIfTaken } from '../files/move';
 import { Fault } from '../model/problems';
 import type { StepContext } from './context';
@@ -19,7 +19,7 @@ export function localEnd(written: string, { folder, files, workbooks }: StepCont
   return {
     async find() {
       const found = await findFiles(written, folder);
-      if (found.some(({ path }) => realpathSync.native(path) === realpathSync.native(workbooks.own.path)))
+      if ((await Promise.all(found.map((file) => isSameFile(file, workbooks.own)))).includes(true))
         throw new Fault(
           'this would move the very workbook that is being run. Narrow the pattern, or keep the files in a folder of their own.',
         );

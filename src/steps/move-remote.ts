@@ -1,7 +1,9 @@
-import { rm, unlink } from 'node:fs/promises';
+import { unlink } from 'node:fs/promises';
 import type { Remote, RemoteFile } from '../connectors/storage';
 import { withFile } from '../files/errors';
 import { isRemote, type LocalFile } from '../files/find';
+import { discard } from '../files/folders';
+import { patiently } from '../files/held';
 import { versionOf } from '../files/landing';
 import { moveTo, taken } from '../files/move';
 import { Fault } from '../model/problems';
@@ -48,9 +50,9 @@ async function move(source: AnyFile, target: AnyFile, context: StepContext): Pro
   else await moveTo(local, target, context.exclusively);
   if ((await versionNow()) !== copied)
     throw new Fault(`${source.label} has changed while it was copied to ${target.label}, and is left where it is too.`);
-  if (!('remote' in source)) return withFile('write', source.label, () => unlink(source.path));
+  if (!('remote' in source)) return withFile('write', source.label, () => patiently(() => unlink(source.path)));
   await source.remote.use((storage) => storage.remove(source));
-  await rm(local.path, { force: true });
+  discard(local.path);
 }
 
 export function remoteMover({ from, to, connection }: SettingsOf<'move_file'>, context: StepContext): Mover<AnyFile> {

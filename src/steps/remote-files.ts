@@ -1,9 +1,9 @@
-import { rm } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import { decisive, Refused } from '../connectors/faults';
 import { Remote, type RemoteFile } from '../connectors/storage';
 import { ChangedMeanwhile } from '../connectors/storage/storage';
 import type { LocalFile } from '../files/find';
+import { discard } from '../files/folders';
 import { versionOf } from '../files/landing';
 import type { LogLevel } from '../model/events';
 import { Fault } from '../model/problems';
@@ -80,7 +80,7 @@ export async function writeRemote(
       });
       if (written) context.files.sawRemote([{ ...written, label }]);
     }
-    await rm(copy.path, { force: true });
+    discard(copy.path);
     for (const entry of news) context.log(...entry);
   });
 }

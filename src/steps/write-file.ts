@@ -1,8 +1,8 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
 import { withFile } from '../files/errors';
-import { isRemote, type LocalFile, localFile } from '../files/find';
+import { isRemote, isSameFile, type LocalFile, localFile } from '../files/find';
 import { isGzipped } from '../files/read';
 import { type Commit, replaceFile } from '../files/replace';
 import { count, Fault } from '../model/problems';
@@ -109,7 +109,7 @@ export const writeFile: RunStep<'write_file'> = async (settings, context) => {
     return rows;
   }
   const file = localFile(settings.to, context.folder);
-  if (existsSync(file.path) && realpathSync.native(file.path) === realpathSync.native(context.workbooks.own.path)) {
+  if (await isSameFile(file, context.workbooks.own)) {
     throw new Fault(
       'this would replace the very workbook that is being run. Use write_sheet to fill one of its sheets.',
     );

@@ -1,8 +1,9 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { availableParallelism, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import pLimit from 'p-limit';
+import { discard } from '../files/folders';
 import { messageOf } from '../model/problems';
 import { sqlString } from '../model/tokens/sql-renderer';
 import { DeferredTables } from './deferred';
@@ -141,6 +142,6 @@ export class Database {
   close(): void {
     for (const connection of this.idle.splice(0)) connection.closeSync();
     this.instance?.closeSync();
-    if (this.folder) rmSync(this.folder, { recursive: true, force: true });
+    if (this.folder) discard(this.folder);
   }
 }

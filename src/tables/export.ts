@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { discard } from '../files/folders';
 import { sqlName, sqlString } from '../model/tokens/sql-renderer';
 import { asText, type Column, isNested, scalarType, scaleOf, type Table } from './table';
 import { numbered, parquetScan, QUICK_PARQUET, type Tables } from './tables';
@@ -11,7 +11,7 @@ async function* copyOut(tables: Tables, query: string, options: string): AsyncGe
     await tables.run(`COPY (${query}) TO ${sqlString(path)} (${options})`);
     yield* createReadStream(path, { highWaterMark: 1 << 20 });
   } finally {
-    await rm(path, { force: true });
+    discard(path);
   }
 }
 

@@ -1,6 +1,5 @@
-import { rmSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import type { DuckDBConnection, DuckDBResult, DuckDBValue } from '@duckdb/node-api';
+import { discard } from '../files/folders';
 import { messageOf } from '../model/problems';
 import { sqlName, sqlString } from '../model/tokens/sql-renderer';
 import type { Database } from './database';
@@ -49,7 +48,7 @@ export class Tables {
 
   async discard(): Promise<void> {
     const { names, files } = this.made;
-    for (const path of files.splice(0)) rmSync(path, { force: true });
+    for (const path of files.splice(0)) discard(path);
     const drops = names
       .splice(0)
       .map(sqlName)
@@ -140,7 +139,7 @@ export class Tables {
   }
 
   async drop({ sql, file }: Table): Promise<void> {
-    if (file) await rm(file);
+    if (file) discard(file);
     else if (this.deferred.forget(sql)) await this.run(`DROP TABLE ${sql}`);
   }
 }

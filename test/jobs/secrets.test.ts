@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sql, step, variable } from '../support/desk';
+import { deskWith, sql, step, variable } from '../support/desk';
 import { call, deskOf, needs, outcomes, said, say, supply } from './support';
 
 const SECRETS = /Zq7given|Zq7file|Zq7url|Zq7passed/;

@@ -1,4 +1,5 @@
-import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, writeFileSync } from 'node:fs';
+import { discard } from '../../files/folders';
 import { wholeLines } from '../../files/lines';
 import { Fault } from '../../model/problems';
 import { sqlName } from '../../model/tokens/sql-renderer';
@@ -128,7 +129,7 @@ export async function receive(
           columns = {${fields}})`)
       .catch((error) => Promise.reject(unfit(error, names, table.rowCount)));
     table.rowCount += Number(added);
-    rmSync(path);
+    discard(path);
   };
   let inserting: Promise<void> = Promise.resolve();
   try {

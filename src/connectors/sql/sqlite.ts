@@ -1,8 +1,8 @@
 import { type ChildProcess, fork } from 'node:child_process';
-import { mkdir } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { withFile } from '../../files/errors';
 import { existingFile, type LocalFile, localFile } from '../../files/find';
+import { makeFolderFor } from '../../files/folders';
 import { wholeLines } from '../../files/lines';
 import { type Connection, timeoutsOf } from '../../model/connection';
 import { Fault } from '../../model/problems';
@@ -50,7 +50,7 @@ export class Sqlite implements SqlSession {
     this.exited = new Promise((resolve) => this.host?.on('exit', resolve).on('error', resolve)).then(() =>
       this.answer?.(undefined),
     );
-    if (this.mayCreate) await withFile('write', label, () => mkdir(dirname(path), { recursive: true }));
+    if (this.mayCreate) await withFile('write', label, () => makeFolderFor(this.file));
     else await existingFile(this.file);
     await this.ask('open', path, timeoutsOf(this.connection).connect);
   }

@@ -1,4 +1,5 @@
-import { rm, stat, writeFile } from 'node:fs/promises';
+import { stat, writeFile } from 'node:fs/promises';
+import { discard } from '../../files/folders';
 import { isGzipped, readText } from '../../files/read';
 import { count, Fault } from '../../model/problems';
 import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
@@ -116,7 +117,7 @@ export async function loadMended(
   const table = await reading.tables.create(
     strictRows({ paths: [path], names, keepsBlankRows: reading.settings.header === 'no' }),
   );
-  await rm(path);
+  discard(path);
   return table;
 }
 
@@ -149,7 +150,7 @@ export async function loadDirectly(
   if (encoding === undefined && !isGzipped(file)) return load(file.path);
   const copy = tables.scratchFile();
   await writeFile(copy, readText(file, encoding), { signal: tables.signal });
-  return load(copy).finally(() => rm(copy));
+  return load(copy).finally(() => discard(copy));
 }
 
 async function loadUtf8(

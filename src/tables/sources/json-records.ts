@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { rm, stat, writeFile } from 'node:fs/promises';
+import { stat, writeFile } from 'node:fs/promises';
 import type { LocalFile } from '../../files/find';
+import { discard } from '../../files/folders';
 import { readText } from '../../files/read';
 import { Fault, unknown } from '../../model/problems';
 import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
@@ -145,7 +146,7 @@ async function streamInner(path: string, keys: string[], label: string, tables: 
     if (error instanceof Fault) return undefined;
     throw error;
   } finally {
-    await rm(part, { force: true });
+    discard(part);
   }
 }
 
@@ -170,7 +171,7 @@ export async function readRecords(file: LocalFile, options: JsonOptions, tables:
   } catch (error) {
     throw await explainedJson(error, path, file.label, isLines);
   } finally {
-    await rm(path);
+    discard(path);
   }
   return descend(tables, documents, keys, file.label);
 }
