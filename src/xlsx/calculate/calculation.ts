@@ -10,9 +10,9 @@ import { type CalculationCall, type CellValue, cellKey, type Outcome, type Posit
 import { RangeCache } from './range-cache';
 import { Awaited, SheetValues } from './sheet-values';
 import {
-  BAD_NUMBER,
   BAD_VALUE,
   CellError,
+  finite,
   firstOf,
   isMany,
   needsExcel,
@@ -63,7 +63,7 @@ class Task extends Awaited {
 }
 
 function asStored(value: Single): CellValue {
-  if (typeof value === 'number') return Number.isFinite(value) ? value + 0 : BAD_NUMBER;
+  if (typeof value === 'number') return finite(value + 0);
   return typeof value === 'string' && value.length > LONGEST_TEXT ? BAD_VALUE : (value ?? 0);
 }
 

@@ -1,7 +1,7 @@
 import type { DateSystem } from '../../model/cells/serial-dates';
 import { toNumber, toText } from './coerce';
 import { COMPARISONS } from './compare';
-import { BAD_NUMBER, DIVISION_BY_ZERO, type Single } from './values';
+import { BAD_NUMBER, DIVISION_BY_ZERO, finite, type Single } from './values';
 
 export type Operator = (left: Single, right: Single, dates: DateSystem) => Single;
 
@@ -9,7 +9,7 @@ const arithmetic =
   (work: (left: number, right: number) => Single): Operator =>
   (left, right, dates) => {
     const result = work(toNumber(left, dates), toNumber(right, dates));
-    return typeof result === 'number' && !Number.isFinite(result) ? BAD_NUMBER : result;
+    return typeof result === 'number' ? finite(result) : result;
   };
 
 /** Where two numbers all but cancel out, what is left is rounding, and Excel gives 0. */

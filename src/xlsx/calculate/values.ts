@@ -11,6 +11,9 @@ export const BAD_REFERENCE = new CellError('#REF!');
 export const BAD_NUMBER = new CellError('#NUM!');
 export const DIVISION_BY_ZERO = new CellError('#DIV/0!');
 
+/** A sheet has no infinity and no NaN. */
+export const finite = (number: number): number | CellError => (Number.isFinite(number) ? number : BAD_NUMBER);
+
 /** Excel would give a value that cannot be known here. `reason` goes on from "the formula". */
 export class Uncalculable {
   constructor(

@@ -4,6 +4,7 @@ import { type Expression, type Frame, inLineWith, type Mode } from '../frame';
 import { isLong } from '../range-cache';
 import {
   caught,
+  finite,
   firstOf,
   isMany,
   needsExcel,
@@ -71,10 +72,11 @@ export function calling(name: string, called: SheetFunction, given: Node[], mode
   const expressions = given.map((node, at) => compile(node, kinds[at] === 'a' && mode === 'one' ? 'most' : mode));
   function callOnce(values: Value[], frame: Frame): Value {
     try {
-      return called.call(
+      const result = called.call(
         values.map((value, at) => converted(value, kinds[at], frame)),
         frame,
       );
+      return typeof result === 'number' ? finite(result) : result;
     } catch (error) {
       throw error instanceof Error && !(error instanceof RangeError)
         ? needsExcel(`${name} with such arguments`)

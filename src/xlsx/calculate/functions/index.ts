@@ -30,6 +30,6 @@ export const FUNCTIONS = new Map<string, SheetFunction>([
     TODAY: takes('v', (_, { world }) => Math.floor(world.now)),
     // The library divides two logarithms, which leaves LOG(1000) short of 3.
     LOG: takes('n', (given: number[], frame) => fromLibrary(given.length === 1 ? 'LOG10' : 'LOG')(given, frame)),
-    POWER: takes('n', ([base, exponent]: [number, number]) => power(base, exponent)),
+    POWER: takes('n', ([base = 0, exponent = 0]: [number?, number?]) => power(base, exponent)),
   }),
 ]);

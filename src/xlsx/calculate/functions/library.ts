@@ -16,8 +16,8 @@ import { FROM_1904 } from '../../../model/cells/serial-dates';
 import type { Frame } from '../frame';
 import { isLong } from '../range-cache';
 import {
-  BAD_NUMBER,
   CellError,
+  finite,
   firstOf,
   Matrix,
   needsExcel,
@@ -69,7 +69,7 @@ function singleOf(object: Nullable<BaseValueObject>): Single {
   if (object.isArray()) return singleOf((object as ArrayValueObject).get(0, 0));
   const value = object.getValue();
   if (object.isError()) return new CellError(String(value));
-  return typeof value === 'number' && !Number.isFinite(value) ? BAD_NUMBER : value;
+  return typeof value === 'number' ? finite(value) : value;
 }
 
 function resultOf(object: BaseValueObject): Value {

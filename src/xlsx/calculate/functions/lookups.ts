@@ -9,6 +9,7 @@ import {
   matrixOf,
   NOT_AVAILABLE,
   needsExcel,
+  Range,
   type Single,
   type Value,
 } from '../values';
@@ -134,7 +135,10 @@ export const LOOKUPS: Record<string, SheetFunction> = {
     const isDown = table.rows >= table.columns;
     const position = match(sought, new List(edge(table, isDown, 0)), 1, frame);
     const last = (isDown ? table.columns : table.rows) - 1;
-    return new List(results === undefined ? edge(table, isDown, last) : matrixOf(results)).at(position) ?? null;
+    const list = results === undefined ? edge(table, isDown, last) : matrixOf(results);
+    // A range that is too short is read on beyond its end.
+    const isBeyond = !(list instanceof Range) && position >= list.rows * list.columns;
+    return isBeyond ? NOT_AVAILABLE : new List(list).at(position);
   }),
   XMATCH: takes('van', ([sought, list, how = 0, order = 1]: [Single, Value, number?, number?], frame) => {
     return extendedMatch(sought, new List(matrixOf(list)), how, order, frame) + 1 || NOT_AVAILABLE;

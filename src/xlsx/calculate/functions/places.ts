@@ -47,9 +47,11 @@ export const NUMBERING: Record<string, Form> = { ROW: numbering(true), COLUMN: n
 
 function index(all: [Value, number?, number?, number?]): Value {
   const [given, first = 0, second, area = 1] = all;
-  const array = matrixOf(given instanceof Union ? (given.ranges[Math.trunc(area) - 1] ?? BAD_REFERENCE) : given);
+  const array = matrixOf(
+    (given instanceof Union ? given.ranges : [matrixOf(given)])[Math.trunc(area) - 1] ?? BAD_REFERENCE,
+  );
   if (all.length === 2 && array instanceof Range && array.rows > 1 && array.columns > 1) return BAD_REFERENCE;
-  const isAcross = second === undefined && array.rows === 1;
+  const isAcross = all.length === 2 && array.rows === 1;
   const [row, column] = (isAcross ? [0, first] : [first, second ?? 0]).map(Math.trunc) as [number, number];
   if (row < 0 || column < 0) return BAD_VALUE;
   if (row > array.rows || column > array.columns) return BAD_REFERENCE;

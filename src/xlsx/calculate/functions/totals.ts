@@ -97,7 +97,9 @@ const total = (name: Total): SheetFunction =>
     const running = runningTally(given, frame);
     if (running) return running.total(name);
     const tally = new Tally();
-    visit(given, name === 'COUNTA' ? firstOf : asNumber(frame), (value, times) => tally.add(value, times));
+    visit(given, name === 'COUNTA' ? (value) => value ?? 0 : asNumber(frame), (value, times) =>
+      tally.add(value, times),
+    );
     return tally.total(name);
   });
 
