@@ -25,8 +25,7 @@ export function runScript(
   listener: Listener,
   signal: AbortSignal,
 ): Promise<ScriptReturn> {
-  const inTurn = turns.get(run) ?? pLimit(4);
-  turns.set(run, inTurn);
+  const inTurn = turns.getOrInsertComputed(run, () => pLimit(4));
   return unlessAborted(
     inTurn(() => inPool(onThread, call, listener, signal)),
     signal,

@@ -146,8 +146,7 @@ function discard(name: string): void {
 }
 
 function answer(quickjs: QuickJSWASMModule, call: ScriptCall): void {
-  const realm = realms.get(call.realm) ?? new Realm(quickjs, call.database !== undefined);
-  realms.set(call.realm, realm);
+  const realm = realms.getOrInsertComputed(call.realm, () => new Realm(quickjs, call.database !== undefined));
   const message = realm.run(call);
   send(message);
   if ('failure' in message && message.isWorkerSpent) return;

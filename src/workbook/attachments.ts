@@ -1,10 +1,7 @@
 import { type Area, cellName, contains, overlaps } from '../model/address';
 import { Fault } from '../model/problems';
-import { type Survey, type TableEdit, withTotals } from './port';
-import { isRefresh, movedColumn } from './rule-ranges';
-
-/** A note or a link. Only in a file can it be taken to another cell. */
-export type Attachment = Survey['attachments'][number] & { isMovable?: boolean };
+import { isRefresh, movedColumn } from './follow';
+import { type Attachment, type TableEdit, withTotals } from './port';
 
 export interface Place {
   row: number;

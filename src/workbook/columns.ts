@@ -84,15 +84,27 @@ function present(
   return shown(kind, '0', digits);
 }
 
-async function refuseRow(
-  tables: Tables,
-  rows: Table,
-  column: Column,
-  condition: string,
-  reason: string,
-): Promise<void> {
-  const row = await tables.firstRow(rows, condition);
-  if (row !== undefined) throw new Fault(`row ${row + 1} of column "${column.name}" ${reason}`, { setting: 'from' });
+const refusal = (reason: string): Fault => new Fault(reason, { setting: 'from' });
+
+/** The rows are searched only if the column's measures show that one may be unfit. */
+async function refuseUnfit(tables: Tables, rows: Table, column: Column, [first, bytes = 0]: number[]): Promise<void> {
+  const refuseRow = async (condition: string, reason: string) => {
+    const row = await tables.firstRow(rows, condition);
+    if (row !== undefined) throw refusal(`row ${row + 1} of column "${column.name}" ${reason}`);
+  };
+  if (column.name.length > LONGEST_HEADER)
+    throw refusal(`the column name "${column.name.slice(0, 40)}…" is longer than a table allows. Name it with AS.`);
+  if (!Number.isFinite(first))
+    await refuseRow(
+      `NOT isfinite(${sqlName(column.name)})`,
+      'is infinite or not a number, which a sheet cannot hold. Replace it in a sql step.',
+    );
+  if (bytes > LONGEST_TEXT)
+    // Excel counts an emoji as two characters.
+    await refuseRow(
+      `length(regexp_replace(${asText(column)}, '[\\x{10000}-\\x{10ffff}]', 'xx', 'g')) > ${LONGEST_TEXT}`,
+      'is longer than the 32,767 characters that a cell holds. Shorten it in a sql step.',
+    );
 }
 
 /** DuckDB tells É from é, and a table does not. */
@@ -101,9 +113,7 @@ function refuseTwins(columns: Column[]): void {
   for (const { name } of columns) {
     const twin = seen.get(name.toLowerCase());
     if (twin !== undefined)
-      throw new Fault(`the columns "${twin}" and "${name}" have the same name to Excel. Rename one with AS.`, {
-        setting: 'from',
-      });
+      throw refusal(`the columns "${twin}" and "${name}" have the same name to Excel. Rename one with AS.`);
     seen.set(name.toLowerCase(), name);
   }
 }
@@ -112,9 +122,8 @@ function refuseTwins(columns: Column[]): void {
 export async function describeColumns(tables: Tables, rows: Table): Promise<SheetColumn[]> {
   if (rows.rowCount >= MAX_ROWS || rows.columns.length > MAX_COLUMNS) {
     const size = `${count(rows.rowCount, 'row')} and ${count(rows.columns.length, 'column')}`;
-    throw new Fault(
+    throw refusal(
       `the result has ${size}, and a sheet holds 1,048,575 by 16,384. Group the rows first, or write a CSV or Parquet file.`,
-      { setting: 'from' },
     );
   }
   const found = (await tables.row(`SELECT count(*), ${rows.columns.flatMap(measures)} FROM ${rows.sql}`))
@@ -124,32 +133,7 @@ export async function describeColumns(tables: Tables, rows: Table): Promise<Shee
   const columns: SheetColumn[] = [];
   for (const column of rows.columns) {
     const numbers = found.splice(0, measures(column).length);
-    if (column.name.length > LONGEST_HEADER) {
-      throw new Fault(
-        `the column name "${column.name.slice(0, 40)}…" is longer than a table allows. Name it with AS.`,
-        { setting: 'from' },
-      );
-    }
-    if (!Number.isFinite(numbers[0])) {
-      await refuseRow(
-        tables,
-        rows,
-        column,
-        `NOT isfinite(${sqlName(column.name)})`,
-        'is infinite or not a number, which a sheet cannot hold. Replace it in a sql step.',
-      );
-    }
-    if ((numbers[1] ?? 0) > LONGEST_TEXT) {
-      // Excel counts an emoji as two characters.
-      const length = `length(regexp_replace(${asText(column)}, '[\\x{10000}-\\x{10ffff}]', 'xx', 'g'))`;
-      await refuseRow(
-        tables,
-        rows,
-        column,
-        `${length} > ${LONGEST_TEXT}`,
-        'is longer than the 32,767 characters that a cell holds. Shorten it in a sql step.',
-      );
-    }
+    await refuseUnfit(tables, rows, column, numbers);
     columns.push({ ...column, ...present(column, numbers) });
   }
   return columns;

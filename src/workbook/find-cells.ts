@@ -1,6 +1,6 @@
 import { type Area, parseRange, unquoteSheet, WHOLE_SHEET } from '../model/address';
 import { Fault, unknown } from '../model/problems';
-import { type Layout, type SheetInfo, sameName } from './port';
+import { type Layout, type SheetInfo, sameName, type TableInfo } from './port';
 import { refuseUnfinished } from './written-columns';
 
 export interface Region {
@@ -19,6 +19,10 @@ export const findSheet = (layout: Layout, name: string): SheetInfo | undefined =
 export function sheetWithCells(sheet: SheetInfo): string {
   if (!sheet.hasCells) throw new Fault(`"${sheet.name}" is a chart, and has no cells. Name a worksheet.`);
   return sheet.name;
+}
+
+export function refuseHiddenHeader({ name, hasHeader }: TableInfo): void {
+  if (!hasHeader) throw new Fault(`the table ${name} hides its header row. Show it, under Table Design.`);
 }
 
 function rangeRegion(layout: Layout, text: string): Region | undefined {
@@ -45,7 +49,7 @@ function regionOf(layout: Layout, from: string, keepsTotals: boolean): Region {
   if (sheet) return { sheet: sheetWithCells(sheet), area: WHOLE_SHEET, startsAtHeader: false };
   const table = layout.tables.find(({ name }) => sameName(name, from.replace(/\[(#all)?\]$/i, '')));
   if (table) {
-    if (!table.hasHeader) throw new Fault(`the table ${table.name} hides its header row. Show it, under Table Design.`);
+    refuseHiddenHeader(table);
     const area = { ...table.area, bottom: table.area.bottom - Number(table.hasTotals && !keepsTotals) };
     return { sheet: table.sheet, area, startsAtHeader: true };
   }

@@ -1,13 +1,25 @@
 import { type Area, columnLetters, contains, overlaps, parseArea } from '../model/address';
 import { changeAreas } from './formula-syntax';
 import type { PlacedFormula } from './lost-columns';
-import { sameName, type TableEdit, withTotals } from './port';
+import { sameName, type TableEdit, type TableInfo, withTotals } from './port';
 
 /**
  * Where a reference stands. In a `range`, such as a chart's, a lone cell can be all the rows of a one-row table.
  * A `filled` formula is copied down, so its relative rows mean "this row" and never "the last row".
  */
 export type Use = 'formula' | 'range' | 'filled';
+
+/** An edit of a table that was there before. */
+export type Refresh = TableEdit & { before: TableInfo };
+
+export const isRefresh = (edit: TableEdit): edit is Refresh => edit.before !== undefined;
+
+/** Where a column of the sheet stands after the edit, in the table's rows. Undefined if it is dropped. */
+export function movedColumn(column: number, { before, area, columns }: Refresh): number | undefined {
+  if (column < before.area.left || column > before.area.right) return column;
+  const position = columns.findIndex(({ was }) => was === column);
+  return position < 0 ? undefined : area.left + position;
+}
 
 const pointsInto = (area: Area, table: Area): boolean =>
   overlaps(area, table) && area.left >= table.left && area.right <= table.right;

@@ -79,8 +79,9 @@ export function columnsIn(brackets: string): string[] {
   return items.filter((item) => item !== '' && !item.startsWith('#')).map((item) => item.replace(/'(.)/g, '$1'));
 }
 
+/** A structured reference without a table's name means the table that its cell is in. */
 export function tableMeant(
-  { name, sheet }: Mention,
+  { name, sheet }: Partial<Mention>,
   at: { sheet: string; row: number; column: number },
   { tables }: Layout,
 ): TableInfo | undefined {

@@ -11,6 +11,7 @@ export interface PlacedFormula {
   text: string;
 }
 
+/** The formula of a name, a chart or the like, which stands in no cell. */
 export const nowhere = (text: string): PlacedFormula => ({ sheet: '', row: 0, column: 0, text });
 
 export const hasColumn = ({ columns }: TableEdit, name: string): boolean =>

@@ -55,14 +55,22 @@ export interface Run {
   formula?: { text: string; isArray: boolean };
 }
 
+/** A note or a link. */
+export interface Attachment {
+  area: Area;
+  what: string;
+  /** Only in a file can it be taken to another cell. */
+  isMovable?: boolean;
+}
+
 /** What a sheet holds, as far as a write must know. */
 export interface Survey {
   /** By column number. */
   runs: Map<number, Run[]>;
   /** What a table may not overlap: merged cells, pivot tables, filters, spilled formulas. */
   obstacles: { area: Area; what: string }[];
-  /** What belongs to a cell's place rather than to its value: notes and links. */
-  attachments: { area: Area; what: string }[];
+  /** What belongs to a cell's place rather than to its value. */
+  attachments: Attachment[];
   isProtected: boolean;
 }
 
@@ -96,7 +104,7 @@ export interface TableEdit {
   area: Area;
   columns: EditColumn[];
   amendment?: Amendment;
-  /** Where columns are carried: for each new row, the sheet's row that had its key, or 0. */
+  /** Where columns are carried or cells have attachments: for each new row, the sheet's row that had its key, or 0. */
   origins?: Int32Array;
 }
 

@@ -1,18 +1,6 @@
 import { type Area, areaText, overlaps, parseArea } from '../model/address';
-import { followArea, movesColumns } from './follow';
-import { type TableEdit, type TableInfo, withTotals } from './port';
-
-/** An edit of a table that was there before. */
-export type Refresh = TableEdit & { before: TableInfo };
-
-export const isRefresh = (edit: TableEdit): edit is Refresh => edit.before !== undefined;
-
-/** Where a column of the sheet stands after the edit, in the table's rows. Undefined if it is dropped. */
-export function movedColumn(column: number, { before, area, columns }: Refresh): number | undefined {
-  if (column < before.area.left || column > before.area.right) return column;
-  const position = columns.findIndex(({ was }) => was === column);
-  return position < 0 ? undefined : area.left + position;
-}
+import { followArea, movesColumns, type Refresh } from './follow';
+import { withTotals } from './port';
 
 function without(area: Area, hole: Area): Area[] {
   if (!overlaps(area, hole)) return [area];

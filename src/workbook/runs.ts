@@ -18,8 +18,7 @@ export class Runs {
       run.bottom = row;
       return;
     }
-    if (!run) this.byColumn.set(column, []);
     this.latest[column] = { top: row, bottom: row, formula };
-    this.byColumn.get(column)?.push(this.latest[column]);
+    this.byColumn.getOrInsertComputed(column, () => []).push(this.latest[column]);
   }
 }

@@ -1,6 +1,7 @@
 import { type Area, areaText, cellName, contains, MAX_COLUMNS, MAX_ROWS, overlaps } from '../model/address';
 import { count, Fault } from '../model/problems';
 import type { SheetColumn } from './columns';
+import { refuseHiddenHeader } from './find-cells';
 import type { Target } from './find-target';
 import {
   type EditColumn,
@@ -49,14 +50,6 @@ export function refuseCalculated(table: TableInfo, result: SheetColumn[], survey
   }
 }
 
-function refuseUnsupported({ name, hasHeader, isQuery }: TableInfo): void {
-  if (isQuery)
-    throw new Fault(
-      `Power Query or a connection fills the table ${name}. Write to a new sheet, or unlink the table first.`,
-    );
-  if (!hasHeader) throw new Fault(`the table ${name} hides its header row. Show it, under Table Design.`);
-}
-
 function firstInTheWay(
   area: Area,
   before: Area | undefined,
@@ -98,7 +91,11 @@ function checkRoom({ sheet, table }: Target, area: Area, layout: Layout, survey:
 
 export function refuseUnwritable({ sheet, table }: Target, survey: Survey): void {
   if (survey.isProtected) throw new Fault(`the sheet ${sheet} is protected. Unprotect it, or write to another.`);
-  if (table) refuseUnsupported(table);
+  if (table?.isQuery)
+    throw new Fault(
+      `Power Query or a connection fills the table ${table.name}. Write to a new sheet, or unlink the table first.`,
+    );
+  if (table) refuseHiddenHeader(table);
 }
 
 /** The edit that gives the table these columns and so many rows, unless something is in its way. */

@@ -1,12 +1,14 @@
 import { parseArea } from '../model/address';
 import { type DateSystem, FROM_1900, FROM_1904 } from '../model/cells/serial-dates';
+import { decodeEscapes } from '../workbook/escapes';
 import { type DefinedName, type Layout, type SheetInfo, sameName, type TableInfo } from '../workbook/port';
 import { readWritten } from '../workbook/written-columns';
 import { openPackage } from './package/open';
 import type { Package } from './package/package';
-import { attribute, child, children, decodeEscapes, type Element, isOn } from './package/xml';
+import { attribute, child, children, type Element, isOn, numberOf } from './package/xml';
 import { Damaged } from './package/zip';
 import { type CellFormat, readFormats } from './read/number-formats';
+import { Sections } from './read/sections';
 import { SharedStrings } from './read/shared-strings';
 
 export interface BookSheet extends SheetInfo {
@@ -40,7 +42,7 @@ export class Book implements Layout {
   /** "Set precision as displayed" is on. */
   readonly roundsAsShown: boolean;
   private loadedTables: BookTable[] | undefined;
-  private namesBySpelling: Map<string, DefinedName[]> | undefined;
+  private readonly namesBySpelling: Map<string, DefinedName[]>;
 
   static async open(bytes: Buffer, label: string): Promise<Book> {
     const { files, workbookPart } = await openPackage(bytes, label);
@@ -67,9 +69,10 @@ export class Book implements Layout {
     });
     this.names = children(child(root, 'definedNames')).map((name) => ({
       name: attribute(name, 'name'),
-      sheet: name.hasAttribute('localSheetId') ? this.sheets[Number(attribute(name, 'localSheetId'))]?.name : undefined,
+      sheet: name.hasAttribute('localSheetId') ? this.sheets[numberOf(name, 'localSheetId')]?.name : undefined,
       formula: name.textContent ?? '',
     }));
+    this.namesBySpelling = Map.groupBy(this.names, ({ name }) => name.toLowerCase());
     this.isLocked = isOn(child(root, 'workbookProtection'), 'lockStructure');
     this.dates = isOn(child(root, 'workbookPr'), 'date1904') ? FROM_1904 : FROM_1900;
     const calculation = child(root, 'calcPr');
@@ -86,25 +89,31 @@ export class Book implements Layout {
   }
 
   get tables(): BookTable[] {
-    this.loadedTables ??= this.sheets.flatMap((sheet) =>
-      (sheet.hasCells ? this.files.relationships(sheet.part, 'table') : []).map(({ target }) =>
-        this.readTable(sheet.name, target),
-      ),
-    );
+    this.loadedTables ??= this.sheets
+      .filter(({ hasCells }) => hasCells)
+      .flatMap(({ name, part }) =>
+        this.files.relationships(part, 'table').map(({ target }) => this.readTable(name, target)),
+      );
     return this.loadedTables;
   }
 
+  /** For a name that is known to be a sheet's. */
   sheet(name: string): BookSheet {
     return this.sheets.find((sheet) => sameName(sheet.name, name)) as BookSheet;
   }
 
+  /** The names of the sheets that have cells. */
+  get worksheets(): string[] {
+    return this.sheets.flatMap(({ name, hasCells }) => (hasCells ? name : []));
+  }
+
+  /** A new pass over a sheet's XML. */
+  sectionsOf(sheet: string): Sections {
+    return new Sections(this.files.part(this.sheet(sheet).part), 'sheetData', 'row');
+  }
+
   /** The defined names that are spelled so, whichever sheet they hold on. */
   namesCalled(name: string): DefinedName[] {
-    if (!this.namesBySpelling) {
-      this.namesBySpelling = new Map();
-      for (const defined of this.names)
-        this.namesBySpelling.set(defined.name.toLowerCase(), [...this.namesCalled(defined.name), defined]);
-    }
     return this.namesBySpelling.get(name.toLowerCase()) ?? [];
   }
 
@@ -136,7 +145,7 @@ export class Book implements Layout {
         return formula?.textContent ? { text: formula.textContent, isArray: isOn(formula, 'array') } : undefined;
       }),
       hasHeader: attribute(root, 'headerRowCount') !== '0',
-      hasTotals: Number(attribute(root, 'totalsRowCount')) > 0,
+      hasTotals: numberOf(root, 'totalsRowCount') > 0,
       isQuery: ['queryTable', 'xml'].includes(attribute(root, 'tableType')),
       written: readWritten(this.names, name),
     };

@@ -101,9 +101,12 @@ export class Calculation implements World {
     const { wanted } = this.call;
     for (const { sheet } of wanted) if (!this.sheets.has(sheet)) await this.load(sheet);
     for (let round = 1; ; round++) {
-      const settled = (await this.settleSpills()) && (await this.finishAll(wanted.map((each) => this.taskAt(each))));
-      // The wanted formulas may have led to sheets with more spills.
-      if (settled && (await this.settleSpills())) return wanted.map((each) => this.outcomeOf(this.taskAt(each)));
+      if (await this.settleSpills()) {
+        const tasks = wanted.map((each) => this.taskAt(each));
+        await this.finishAll(tasks);
+        // The wanted formulas may have led to sheets with more spills.
+        if (await this.settleSpills()) return tasks.map((task) => this.outcomeOf(task));
+      }
       if (round === MOST_ROUNDS) return wanted.map(() => ({ failure: 'depends on arrays whose sizes do not settle' }));
       this.cache = new RangeCache();
       for (const sheet of this.sheets.values()) this.lay(sheet);
@@ -162,7 +165,7 @@ export class Calculation implements World {
     return resized.length === 0;
   }
 
-  private async finishAll(tasks: Iterable<Task>): Promise<true> {
+  private async finishAll(tasks: Iterable<Task>): Promise<void> {
     for (const task of tasks) {
       for (const waiting = [task]; waiting.length > 0;) {
         const next = waiting.at(-1) as Task;
@@ -178,7 +181,6 @@ export class Calculation implements World {
         }
       }
     }
-    return true;
   }
 
   private work(task: Task): void {

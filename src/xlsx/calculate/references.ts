@@ -1,8 +1,9 @@
 import { parseA1Ref, parseStructRef, type RangeA1, type ReferenceStructXlsx } from '@borgar/fx/xlsx';
-import { type Area, contains, enclosing, MAX_COLUMNS, MAX_ROWS, overlaps } from '../../model/address';
+import { type Area, enclosing, MAX_COLUMNS, MAX_ROWS, overlaps } from '../../model/address';
+import { decodeEscapes } from '../../workbook/escapes';
+import { tableMeant } from '../../workbook/formula-syntax';
 import { sameName, type TableInfo } from '../../workbook/port';
 import { sheetsMeant } from '../formulas/precedents';
-import { decodeEscapes } from '../package/xml';
 import type { Expression, Frame } from './frame';
 import { BAD_REFERENCE, BAD_VALUE, CellError, needsExcel, Range, rangeOf, Union, type Value } from './values';
 
@@ -53,11 +54,10 @@ function tableCells(
   mayBeMissing = false,
 ): Expression {
   let found: { table: TableInfo; left: number; right: number } | undefined;
-  return ({ world, sheet, row, column }) => {
+  return (frame) => {
+    const { world, row } = frame;
     if (!found || !name) {
-      const table = world.book.tables.find((each) =>
-        name ? sameName(each.name, name) : each.sheet === sheet && contains(each.area, row, column),
-      );
+      const table = tableMeant({ name }, frame, world.book);
       const at = columns.map(
         (wanted) => table?.columns.findIndex((each) => sameName(each, decodeEscapes(wanted))) ?? -1,
       );

@@ -4,9 +4,8 @@ import { type Cells, Kind } from '../../tables/cells';
 import type { Book } from '../book';
 import type { Formula, FormulaIndex } from '../formulas/collect';
 import { descendants, parseXml } from '../package/xml';
-import { mergedCells } from '../read/merged-cells';
+import { mergedCells } from '../read/frame';
 import { scanCells } from '../read/read-cells';
-import { sheetSections } from '../read/sections';
 import { cellKey } from './protocol';
 import { CellError, type Sheet, type Single } from './values';
 
@@ -37,7 +36,7 @@ export class SheetValues implements Sheet {
   static async read(index: FormulaIndex, name: string): Promise<SheetValues> {
     const { book } = index;
     const { part } = book.sheet(name);
-    const sections = sheetSections(book.files.part(part));
+    const sections = book.sectionsOf(name);
     const hiddenRows = new Set<number>();
     const { cells, formulas } = await scanCells(book, name, WHOLE_SHEET, sections.items(), {
       formats: [],

@@ -11,6 +11,9 @@ export const BAD_REFERENCE = new CellError('#REF!');
 export const BAD_NUMBER = new CellError('#NUM!');
 export const DIVISION_BY_ZERO = new CellError('#DIV/0!');
 
+/** The errors that Excel 2007 had. Newer ones, such as #SPILL!, need parts of their own in a file. */
+export const OLD_ERROR = /^#(N\/A|(DIV\/0|VALUE|REF|NUM|NULL)!|NAME\?)$/i;
+
 /** A sheet has no infinity and no NaN. */
 export const finite = (number: number): number | CellError => (Number.isFinite(number) ? number : BAD_NUMBER);
 

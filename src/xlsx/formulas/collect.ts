@@ -3,7 +3,6 @@ import { shifted } from '../../workbook/formula-syntax';
 import type { Book } from '../book';
 import { decodeXml } from '../package/xml';
 import { CellType, Cursor } from '../read/cursor';
-import { sheetSections } from '../read/sections';
 import { readPivots } from './pivots';
 
 export interface Formula {
@@ -82,7 +81,7 @@ interface Scanned {
 }
 
 async function scan(book: Book, sheet: string): Promise<Scanned> {
-  const sections = sheetSections(book.files.part(book.sheet(sheet).part));
+  const sections = book.sectionsOf(sheet);
   const collector = new FormulaCollector(book, sheet);
   const cursor = new Cursor();
   let isNumbered = false;
@@ -112,7 +111,7 @@ export class FormulaIndex {
   }
 
   async all(): Promise<Formula[]> {
-    return (await Promise.all(this.book.sheets.map(({ name, hasCells }) => (hasCells ? this.of(name) : [])))).flat();
+    return (await Promise.all(this.book.worksheets.map((sheet) => this.of(sheet)))).flat();
   }
 
   scanned(sheet: string): Promise<Scanned> {

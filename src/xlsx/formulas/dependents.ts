@@ -1,10 +1,10 @@
 import type { Area } from '../../model/address';
+import { cellArea } from '../../model/cells/blocks';
 import type { Formula } from './collect';
 import type { Precedents, SheetArea } from './precedents';
 import { Watchers } from './watchers';
 
-export const areaOf = ({ row, column, spill }: Formula): Area =>
-  spill ?? { top: row, bottom: row, left: column, right: column };
+export const areaOf = ({ row, column, spill }: Formula): Area => spill ?? cellArea(row, column);
 
 /** The cells whose values may change with the formula's. */
 export const reachOf = (formula: Formula): SheetArea => ({

@@ -1,6 +1,6 @@
 import { parseArea } from '../../model/address';
 import { type Book, linkId } from '../book';
-import { attribute, child, descendants, type Element, isOn, setAttributes } from '../package/xml';
+import { attribute, child, descendants, type Element, isOn, numberOf, setAttributes } from '../package/xml';
 import type { Formula } from './collect';
 
 /** Excel gives a cache its date again when it refreshes it. */
@@ -26,7 +26,7 @@ export function readPivots(book: Book, sheet: string): Formula[] {
     const cache = files.relationships(target, 'pivotCacheDefinition')[0]?.target;
     const text = cache && sourceText(descendants(files.xml(cache), 'worksheetSource')[0]);
     if (!area || !cache || text === undefined) return [];
-    const [top, left] = [Number(attribute(location, 'firstDataRow')), Number(attribute(location, 'firstDataCol'))];
+    const [top, left] = [numberOf(location, 'firstDataRow'), numberOf(location, 'firstDataCol')];
     return {
       sheet,
       row: area.top,

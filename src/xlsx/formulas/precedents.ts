@@ -1,5 +1,6 @@
 import { type Area, enclosing, MAX_COLUMNS, MAX_ROWS, parseArea, WHOLE_SHEET } from '../../model/address';
 import { changeAreas, columnsIn, mentions, shifted, tableMeant } from '../../workbook/formula-syntax';
+import type { PlacedFormula } from '../../workbook/lost-columns';
 import { type Layout, sameName, type TableInfo } from '../../workbook/port';
 import type { Book } from '../book';
 import type { Formula } from './collect';
@@ -65,7 +66,7 @@ function stretched(areas: SheetArea[]): SheetArea[] {
 
 const whole = (sheets: string[]): SheetArea[] => sheets.map((sheet) => ({ sheet, area: WHOLE_SHEET }));
 
-type Placed = Pick<Formula, 'sheet' | 'row' | 'column' | 'text'> & Partial<Formula>;
+type Placed = PlacedFormula & Partial<Pick<Formula, 'spill'>>;
 
 /** What a formula spells out, itself or in the names that it uses. */
 function spelledOut(formula: Placed, book: Book) {
@@ -77,7 +78,8 @@ function spelledOut(formula: Placed, book: Book) {
       const { name = '' } = mention;
       // In A1:Data!A9, what looks like the first of several sheets is a corner.
       const [first = '', last] = mention.sheet?.split(':') ?? [];
-      const isCorner = last !== undefined && !first.startsWith('[') && !book.sheet(first);
+      const isCorner =
+        last !== undefined && !first.startsWith('[') && !book.sheets.some((each) => sameName(each.name, first));
       if (isCorner) visit(first);
       const sheet = isCorner ? last : mention.sheet || undefined;
       const area = mention.area && parseArea(mention.area);
@@ -104,8 +106,7 @@ function spelledOut(formula: Placed, book: Book) {
 export function precedentsOf(formula: Placed, book: Book): Precedents {
   const { areas, calls, hasJoins } = spelledOut(formula, book);
   const reached = (): SheetArea[] => {
-    if (calls.has('INDIRECT'))
-      return whole([ANY_SHEET, ...book.sheets.flatMap(({ name, hasCells }) => (hasCells ? name : []))]);
+    if (calls.has('INDIRECT')) return whole([ANY_SHEET, ...book.worksheets]);
     if (calls.has('OFFSET')) return whole(areas.map(({ sheet }) => sheet));
     // A what-if table has no text.
     if (formula.text === '' && formula.spill) return whole([formula.sheet]);

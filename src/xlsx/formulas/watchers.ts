@@ -87,20 +87,17 @@ export class Watchers<T> {
   }
 
   private stripsOver(column: number): Strip<T>[] {
-    this.strips ??= this.makeStrips();
-    const strips =
-      this.byColumn.get(column) ?? this.strips.filter(({ left, right }) => left <= column && column <= right);
-    this.byColumn.set(column, strips);
-    return strips;
+    return this.byColumn.getOrInsertComputed(column, () => {
+      this.strips ??= this.makeStrips();
+      return this.strips.filter(({ left, right }) => left <= column && column <= right);
+    });
   }
 
   private makeStrips(): Strip<T>[] {
-    const groups = new Map<number, { area: Area; watches: Watch<T>[] }>();
-    for (const watch of this.watches) {
-      const key = (watch.area.left << 15) | watch.area.right;
-      if (!groups.has(key)) groups.set(key, { area: watch.area, watches: [] });
-      groups.get(key)?.watches.push(watch);
-    }
-    return [...groups.values()].map(({ area, watches }) => new Strip(area.left, area.right, watches));
+    const groups = Map.groupBy(this.watches, ({ area }) => (area.left << 15) | area.right);
+    return [...groups.values()].map((watches) => {
+      const { left, right } = (watches[0] as Watch<T>).area;
+      return new Strip(left, right, watches);
+    });
   }
 }

@@ -1,3 +1,4 @@
+import { buffer } from 'node:stream/consumers';
 import { Fault } from '../../model/problems';
 import { Package, RELATIONSHIPS_TYPE } from './package';
 import { DECLARATION } from './xml';
@@ -50,15 +51,12 @@ export const contentType = (kind: string): string =>
   `application/vnd.openxmlformats-officedocument.spreadsheetml.${kind}+xml`;
 
 /** A workbook with no sheet yet. */
-export async function emptyWorkbook(): Promise<Buffer> {
+export function emptyWorkbook(): Promise<Buffer> {
   const schemas = 'http://schemas.openxmlformats.org';
   const parts = {
     '[Content_Types].xml': `<Types xmlns="${schemas}/package/2006/content-types"><Default Extension="rels" ContentType="${RELATIONSHIPS_TYPE}"/><Default Extension="xml" ContentType="application/xml"/><Override PartName="/xl/workbook.xml" ContentType="${contentType('sheet.main')}"/></Types>`,
     '_rels/.rels': `<Relationships xmlns="${schemas}/package/2006/relationships"><Relationship Id="rId1" Type="${schemas}/officeDocument/2006/relationships/officeDocument" Target="xl/workbook.xml"/></Relationships>`,
     'xl/workbook.xml': `<workbook xmlns="${MAIN_NAMESPACE}"><workbookPr/><bookViews><workbookView/></bookViews><sheets/></workbook>`,
   };
-  const pieces: Uint8Array[] = [];
-  for await (const piece of writeZip(Object.entries(parts).map(([name, xml]) => [name, [DECLARATION + xml]])))
-    pieces.push(piece);
-  return Buffer.concat(pieces);
+  return buffer(writeZip(Object.entries(parts).map(([name, xml]) => [name, [DECLARATION + xml]])));
 }

@@ -54,8 +54,7 @@ export class Package {
 
   /** For reading only: the tree is shared. */
   xml(name: string): Element {
-    if (!this.parsed.has(name)) this.parsed.set(name, parseXml(this.text(name), name));
-    return this.parsed.get(name) as Element;
+    return this.parsed.getOrInsertComputed(name, () => parseXml(this.text(name), name));
   }
 
   /** What a part links to inside the package; the package's own links if `from` is empty. */
@@ -85,16 +84,19 @@ export class Draft {
   /** A part's XML, to be changed in place. If it ends up the same, the original bytes stay. */
   xml(name: string, initial?: string): Element {
     const exists = this.original.has(name);
-    const key = exists ? this.original.part(name).name : name;
-    if (!this.trees.has(key)) {
+    return this.trees.getOrInsertComputed(this.spelled(name), () => {
       const root = parseXml(exists || initial === undefined ? this.original.text(name) : initial, name);
-      this.trees.set(key, { root, before: exists ? serialize(root) : undefined });
-    }
-    return this.trees.get(key)?.root as Element;
+      return { root, before: exists ? serialize(root) : undefined };
+    }).root;
   }
 
   set(name: string, content: Content): void {
-    this.contents.set(this.original.has(name) ? this.original.part(name).name : name, content);
+    this.contents.set(this.spelled(name), content);
+  }
+
+  /** A link may give a part's name in other capitals than the zip does. */
+  private spelled(name: string): string {
+    return this.original.has(name) ? this.original.part(name).name : name;
   }
 
   /** Registers a new part, named by `pattern` with a free number, and links `from` to it. */
@@ -127,7 +129,7 @@ export class Draft {
   }
 
   delete(from: string, { id, target }: Relationship): void {
-    if (this.original.has(target)) this.contents.set(this.original.part(target).name, undefined);
+    this.contents.set(this.spelled(target), undefined);
     remove(...children(this.xml(relationshipsPart(from))).filter((link) => attribute(link, 'Id') === id));
     this.setType(target, undefined);
   }

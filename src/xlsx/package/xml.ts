@@ -50,6 +50,12 @@ export const plainVersion = (item: Element): Element =>
 
 export const attribute = (element: Element | undefined, name: string): string => element?.getAttribute(name) ?? '';
 
+/** 0 if the attribute is missing. */
+export const numberOf = (element: Element | undefined, name: string): number => Number(attribute(element, name));
+
+export const highest = (elements: Element[], name: string): number =>
+  elements.reduce((most, element) => Math.max(most, numberOf(element, name)), 0);
+
 export const isOn = (element: Element | undefined, name: string): boolean =>
   ['1', 'true'].includes(attribute(element, name));
 
@@ -100,5 +106,3 @@ export const encodeXml = (text: string): string =>
     (character) =>
       ({ '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' })[character] ?? `&#${character.charCodeAt(0)};`,
   );
-
-export { decodeEscapes, encodeEscapes } from '../../workbook/escapes';

@@ -1,7 +1,7 @@
 import { promisify } from 'node:util';
 import { constants, crc32, createInflateRaw, deflateRaw, inflateRawSync } from 'node:zlib';
 import { Zip, type ZipInputFile } from 'fflate';
-import { type Entry, fromBuffer, type ZipFile } from 'yauzl';
+import { type Entry, fromBufferPromise } from 'yauzl';
 import type { Content } from '../../files/replace';
 import { count, Fault, messageOf } from '../../model/problems';
 
@@ -101,19 +101,9 @@ interface Deflated {
 
 export async function readZip(bytes: Buffer): Promise<ZipPart[]> {
   try {
-    const zip = await promisify<Buffer, { lazyEntries: true }, ZipFile>(fromBuffer)(bytes, { lazyEntries: true });
+    const zip = await fromBufferPromise(bytes);
     if (zip.entryCount > MOST_PARTS) throw new TooLarge(`it has more than ${count(MOST_PARTS, 'part')}`);
-    const entries: Entry[] = [];
-    await new Promise((resolve, reject) =>
-      zip
-        .on('entry', (entry) => {
-          entries.push(entry);
-          zip.readEntry();
-        })
-        .on('end', resolve)
-        .on('error', reject)
-        .readEntry(),
-    );
+    const entries = await Array.fromAsync(zip.eachEntry());
     refuseExcess(entries, bytes.length);
     return entries
       .filter((entry) => !entry.fileName.endsWith('/'))

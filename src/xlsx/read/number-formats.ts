@@ -1,5 +1,5 @@
 import { type FormatKind, kindOfCode } from '../../model/cells/format-kinds';
-import { attribute, child, children, type Element, isOn, plainVersion } from '../package/xml';
+import { attribute, child, children, type Element, isOn, numberOf, plainVersion } from '../package/xml';
 
 export const BUILT_IN_FORMATS = new Map([
   [0, 'General'],
@@ -27,15 +27,12 @@ export interface CellFormat {
 /** The format of each cell style, by its index. */
 export function readFormats(styles: Element | undefined): CellFormat[] {
   const custom = new Map(
-    children(child(styles, 'numFmts')).map((format) => [
-      Number(attribute(format, 'numFmtId')),
-      attribute(format, 'formatCode'),
-    ]),
+    children(child(styles, 'numFmts')).map((format) => [numberOf(format, 'numFmtId'), attribute(format, 'formatCode')]),
   );
   return children(child(styles, 'cellXfs'))
     .map(plainVersion)
     .map((style) => {
-      const id = Number(attribute(style, 'numFmtId'));
+      const id = numberOf(style, 'numFmtId');
       const code = custom.get(id);
       const kind = code === undefined ? builtInKind(id) : kindOfCode(code);
       return { kind, code: code ?? BUILT_IN_FORMATS.get(id), isLiteral: kind === 'text' || isOn(style, 'quotePrefix') };

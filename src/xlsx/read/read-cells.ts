@@ -8,7 +8,6 @@ import { reachOf } from '../formulas/dependents';
 import { Damaged } from '../package/zip';
 import { CellType, Cursor } from './cursor';
 import type { CellFormat } from './number-formats';
-import { sheetSections } from './sections';
 
 function setNumber(
   cells: Cells,
@@ -106,7 +105,7 @@ const mergedIn = (tail: string): Area[] =>
 /** The stored values in an area, and the formulas that they do or could come from. */
 export async function readCells(index: FormulaIndex, sheet: string, area: Area, signal?: AbortSignal): Promise<Found> {
   const { book } = index;
-  const sections = sheetSections(book.files.part(book.sheet(sheet).part));
+  const sections = book.sectionsOf(sheet);
   const { cells, formulas, isWhole } = await scanCells(book, sheet, area, sections.items(), { signal });
   cells.merged = mergedIn(sections.tail);
   if (isWhole) index.remember(sheet, { formulas, tail: sections.tail });

@@ -5,7 +5,6 @@ import { areaOf } from '../formulas/dependents';
 import { Lineage } from '../formulas/stale';
 import { changeFormulas, type FormulaChange, NO_RESULT } from '../write/change-formulas';
 import { type Found, readCells, scanCells } from './read-cells';
-import { sheetSections } from './sections';
 
 export interface Current extends Found {
   lineage: Lineage;
@@ -44,7 +43,7 @@ export async function readCurrent(
     if (hasFailed && overlaps(areaOf(formula), area)) failures.set(formula, explained(formula, outcome.failure));
     changes.set(address(formula.row, formula.column), { formula, result: hasFailed ? NO_RESULT : outcome });
   }
-  const rows = changeFormulas(sheetSections(book.files.part(book.sheet(sheet).part)), changes);
+  const rows = changeFormulas(book.sectionsOf(sheet), changes);
   const { cells } = await scanCells(book, sheet, area, rows, occasion);
   cells.merged = stored.cells.merged;
   return { cells, formulas, lineage, failures };

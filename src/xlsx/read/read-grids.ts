@@ -42,6 +42,5 @@ async function readGrid(index: FormulaIndex, name: string, clock: Clock): Promis
 
 /** The definition sheets, and no other. */
 export function readGrids(index: FormulaIndex, clock: Clock): Promise<Grid[]> {
-  const names = index.book.sheets.flatMap(({ name, hasCells }) => (hasCells ? name : []));
-  return Array.fromAsync(findDefinitionSheets(names).values(), (name) => readGrid(index, name, clock));
+  return Array.fromAsync(findDefinitionSheets(index.book.worksheets).values(), (name) => readGrid(index, name, clock));
 }

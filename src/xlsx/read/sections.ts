@@ -73,5 +73,3 @@ export class Sections {
     return `${this.head}<${this.prefix}${this.list}/>${this.tail}`;
   }
 }
-
-export const sheetSections = (part: ZipPart): Sections => new Sections(part, 'sheetData', 'row');

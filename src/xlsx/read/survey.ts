@@ -1,12 +1,10 @@
 import { parseArea } from '../../model/address';
-import type { Attachment } from '../../workbook/attachments';
 import type { Survey } from '../../workbook/port';
 import { Runs } from '../../workbook/runs';
 import { FormulaCollector, type FormulaIndex } from '../formulas/collect';
-import { attribute, child, children, descendants, type Element, isOn, parseXml } from '../package/xml';
+import { attribute, child, children, descendants, type Element, parseXml } from '../package/xml';
 import { Cursor } from './cursor';
-import { mergedCells } from './merged-cells';
-import { sheetSections } from './sections';
+import { isProtected, mergedCells } from './frame';
 
 export interface FileSurvey extends Survey {
   /** The sheet's XML without its rows. */
@@ -14,10 +12,10 @@ export interface FileSurvey extends Survey {
   lastRow: number;
 }
 
-export async function surveySheet(index: FormulaIndex, sheet: string, signal: AbortSignal): Promise<FileSurvey> {
+export async function surveySheet(index: FormulaIndex, sheet: string, signal?: AbortSignal): Promise<FileSurvey> {
   const { files } = index.book;
   const { part } = index.book.sheet(sheet);
-  const sections = sheetSections(files.part(part));
+  const sections = index.book.sectionsOf(sheet);
   const collector = new FormulaCollector(index.book, sheet);
   const cursor = new Cursor();
   const runs = new Runs();
@@ -32,7 +30,7 @@ export async function surveySheet(index: FormulaIndex, sheet: string, signal: Ab
     }
   };
   for await (const rows of sections.items()) {
-    signal.throwIfAborted();
+    signal?.throwIfAborted();
     scan(rows);
   }
   index.remember(sheet, { formulas: collector.formulas, tail: sections.tail });
@@ -56,27 +54,9 @@ export async function surveySheet(index: FormulaIndex, sheet: string, signal: Ab
   return {
     runs: runs.byColumn,
     obstacles,
-    attachments: attached.map((each): Attachment => ({ ...each, isMovable: true })),
-    isProtected: isOn(child(root, 'sheetProtection'), 'sheet'),
+    attachments: attached.map((each) => ({ ...each, isMovable: true })),
+    isProtected: isProtected(root),
     frame: sections.frame(),
     lastRow: cursor.row,
   };
-}
-
-/** The style of each cell in the given rows, by row and column. */
-export async function readStyles(
-  { book }: FormulaIndex,
-  sheet: string,
-  top: number,
-  bottom: number,
-): Promise<Map<string, number>> {
-  const styles = new Map<string, number>();
-  const cursor = new Cursor();
-  for await (const rows of sheetSections(book.files.part(book.sheet(sheet).part)).items()) {
-    for (cursor.tags.reset(rows); cursor.nextRow() && cursor.row <= bottom;) {
-      while (cursor.row >= top && cursor.nextCell()) styles.set(`${cursor.row},${cursor.column}`, cursor.style);
-    }
-    if (cursor.row > bottom) break;
-  }
-  return styles;
 }

@@ -1,5 +1,6 @@
 import type { TextPool } from '../../tables/cells';
-import { decodeEscapes, decodeXml } from '../package/xml';
+import { decodeEscapes } from '../../workbook/escapes';
+import { decodeXml } from '../package/xml';
 import { Damaged } from '../package/zip';
 
 const [SPACE, BANG, QUOTE, AMPERSAND, APOSTROPHE, SLASH, COLON, LESS, GREATER, QUESTION] = [

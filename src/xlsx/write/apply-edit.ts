@@ -2,13 +2,11 @@ import { wholeLines } from '../../files/lines';
 import { contains, enclosing } from '../../model/address';
 import type { Table } from '../../tables/table';
 import type { Tables } from '../../tables/tables';
-import { alignmentsAt, isUsersFormat } from '../../workbook/column-looks';
-import { followFormula } from '../../workbook/follow';
 import { type Amendment, type TableEdit, withTotals } from '../../workbook/port';
 import type { FormulaIndex } from '../formulas/collect';
-import { attribute, type Element, parseXml, setAttributes } from '../package/xml';
+import { type Element, highest, parseXml, setAttributes } from '../package/xml';
 import { Damaged } from '../package/zip';
-import { type FileSurvey, readStyles } from '../read/survey';
+import type { FileSurvey } from '../read/survey';
 import type { SheetChanges } from './change-formulas';
 import { followInXml } from './follow-in-xml';
 import { refuseLostColumns } from './lost-columns';
@@ -17,9 +15,10 @@ import { renderMovedCells } from './moved-cells';
 import { findFormulaChanges } from './outdated-formulas';
 import { type Overlay, overlayRows } from './overlay-rows';
 import { Patch } from './patch';
-import { renderRows, type StyledColumn } from './render-rows';
+import { renderRows } from './render-rows';
 import { aroundRows, followRanges, linkTable, newSheet, updateFrame } from './sheet-frame';
 import { spliceRows } from './splice-rows';
+import { type StyledColumn, styledColumns } from './styled-columns';
 import { followInOtherTables, hasActiveFilter, newTable, updateTable } from './table-part';
 import { calculateOnOpening, refreshPivots, updateNames } from './workbook-part';
 
@@ -64,20 +63,20 @@ class TablePatch extends Patch {
     const { book, draft, edit, index } = this;
     await refuseLostColumns(edit, index);
     const changes = await findFormulaChanges(edit, index);
-    for (const { name, hasCells } of book.sheets)
-      if (hasCells && name !== edit.sheet) await this.changeOtherSheet(name, changes.get(name));
+    for (const sheet of book.worksheets)
+      if (sheet !== edit.sheet) await this.changeOtherSheet(sheet, changes.get(sheet));
 
     const part = survey ? book.sheet(edit.sheet).part : this.addSheet(edit.sheet);
     const frame = parseXml(survey?.frame ?? newSheet(this.namespace, edit), part);
     const table = this.tableXml(part, frame);
     const [prefix, unhides] = [frame.prefix ? `${frame.prefix}:` : '', hasActiveFilter(table)];
-    const columns = await this.styledColumns();
+    const columns = await styledColumns(edit, book, this.styles());
     updateTable(table, { ...edit, columns }, book);
     updateFrame(frame, { ...edit, columns }, survey?.lastRow ?? 0);
     followRanges(frame, edit, book);
     if (survey?.attachments.length) moveAttachments(draft, book.files, part, frame, edit);
     const [head, tail] = aroundRows(frame);
-    const old = survey ? this.oldRows(part, changes.get(edit.sheet)).rows : undefined;
+    const old = survey ? this.oldRows(edit.sheet, changes.get(edit.sheet)).rows : undefined;
     const moved = await renderMovedCells(index, edit, prefix);
     const rendered = renderRows({ edit, columns, dates: book.dates, prefix }, rows, tables);
     const fresh = moved.length > 0 ? overlayRows(wholeLines(rendered), moved, { prefix }) : rendered;
@@ -110,46 +109,14 @@ class TablePatch extends Patch {
     if (existing) return draft.xml(existing.part);
     const { name, id: link } = this.addPart((number) => `tables/table${number}.xml`, 'table', sheetPart);
     linkTable(frame, this.linkNamespace, link);
-    const id = Math.max(0, ...book.tables.map(({ part }) => Number(attribute(book.files.xml(part), 'id')))) + 1;
+    const others = book.tables.map(({ part }) => book.files.xml(part));
     return setAttributes(draft.xml(name, newTable(this.namespace)), {
-      id,
+      id: highest(others, 'id') + 1,
       name: edit.name,
       displayName: edit.name,
       // It is the default, but ExcelJS takes its absence for none.
       headerRowCount: 1,
       totalsRowShown: 0,
-    });
-  }
-
-  /** Each column goes on in the style of its first row, wherever it now stands. */
-  private async styledColumns(): Promise<StyledColumn[]> {
-    const { edit } = this;
-    const { top, left } = edit.area;
-    const styles = this.styles();
-    const old = edit.isNewSheet ? new Map<string, number>() : await readStyles(this.index, edit.sheet, top, top + 1);
-    return edit.columns.map((column, position) => {
-      const { name, was, values, formula } = column;
-      // A new column takes what the empty cells there were given, but nothing from a column that stood there.
-      const from = was ?? (edit.before && left + position <= edit.before.area.right ? 0 : left + position);
-      const current = old.get(`${top + 1},${from}`) ?? 0;
-      const header = old.get(`${top},${from}`) ?? 0;
-      // Alignment is chosen once, for a new column with no style, and is the user's from then on.
-      const isUnstyled = !was && !header && !current;
-      const lastChosen = edit.before?.written.get(name.toLowerCase());
-      const hasUsersFormat = !values || isUsersFormat(values, this.book.formats[current], lastChosen);
-      const alignment = alignmentsAt(edit.columns, position);
-      const style = hasUsersFormat
-        ? current
-        : styles.withFormat(current, values.format, isUnstyled ? alignment.value : {});
-      return {
-        ...column,
-        hasUsersFormat,
-        formula: formula && { ...formula, text: followFormula(formula.text, edit.sheet, edit, 'filled') },
-        headerStyle: header || (was ? 0 : styles.header(alignment.header)),
-        style,
-        firstStyle: current,
-        indent: styles.indentOf(style),
-      };
     });
   }
 

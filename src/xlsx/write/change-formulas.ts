@@ -1,7 +1,8 @@
 import { type Area, address, areaText, contains, MAX_COLUMNS } from '../../model/address';
+import { encodeEscapes } from '../../workbook/escapes';
 import type { CellValue } from '../calculate/protocol';
 import type { Formula } from '../formulas/collect';
-import { encodeEscapes, encodeXml } from '../package/xml';
+import { encodeXml } from '../package/xml';
 import { Cursor } from '../read/cursor';
 import type { Sections } from '../read/sections';
 import { overlayRows } from './overlay-rows';

@@ -1,4 +1,5 @@
 import { overlaps } from '../../model/address';
+import { nowhere } from '../../workbook/lost-columns';
 import type { Book } from '../book';
 import { precedentsOf, type SheetArea } from '../formulas/precedents';
 import { decodeXml } from '../package/xml';
@@ -9,7 +10,7 @@ const CACHE = /(<(?:\w+:)?f>([^<]*)<\/(?:\w+:)?f>\s*)<((?:\w+:)?(?:num|str|multi
 /** Excel draws from the cells, but a preview would draw these. Their number format stays, as an axis may use it. */
 export function withoutCachesOf(chart: string, changed: SheetArea[], book: Book): string {
   return chart.replace(CACHE, (whole, formula: string, text: string, tag: string) => {
-    const { areas } = precedentsOf({ sheet: '', row: 0, column: 0, text: decodeXml(text) }, book);
+    const { areas } = precedentsOf(nowhere(decodeXml(text)), book);
     if (!areas.some((read) => changed.some(({ sheet, area }) => sheet === read.sheet && overlaps(area, read.area))))
       return whole;
     const [format] = /<(?:\w+:)?formatCode>[^<]*<[^>]*>/.exec(whole) ?? [];

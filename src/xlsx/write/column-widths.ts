@@ -1,11 +1,9 @@
 import { MAX_COLUMNS } from '../../model/address';
 import { widerWidth } from '../../workbook/column-looks';
-import { attribute, child, children, create, type Element, ensure, remove, setAttributes } from '../package/xml';
-import type { StyledColumn } from './render-rows';
+import { child, children, create, type Element, ensure, numberOf, remove, setAttributes } from '../package/xml';
+import type { StyledColumn } from './styled-columns';
 
 const DEFAULT_WIDTH = 8.43;
-
-const numberOf = (element: Element | undefined, name: string): number => Number(attribute(element, name));
 
 /** By column number, the `col` element that describes it. One element may span many columns. */
 export function spansByColumn(root: Element): (Element | undefined)[] {

@@ -1,9 +1,9 @@
 import { type Area, areaText, overlaps, parseArea } from '../../model/address';
-import { followFormula } from '../../workbook/follow';
+import { followFormula, movedColumn, type Refresh } from '../../workbook/follow';
 import { shifted } from '../../workbook/formula-syntax';
 import { checkFormula, lostColumnsFault, nowhere } from '../../workbook/lost-columns';
 import { type Layout, withTotals } from '../../workbook/port';
-import { followRuleRanges, movedColumn, type Refresh } from '../../workbook/rule-ranges';
+import { followRuleRanges } from '../../workbook/rule-ranges';
 import { attribute, child, descendants, type Element } from '../package/xml';
 
 /** The newer kinds of rule, in a sheet's `extLst`, have an element where the older have an attribute. */

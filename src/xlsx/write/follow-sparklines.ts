@@ -1,9 +1,8 @@
 import { type Area, address, cellName, contains, parseArea } from '../../model/address';
-import { followFormula } from '../../workbook/follow';
+import { followFormula, movedColumn, type Refresh } from '../../workbook/follow';
 import { shifted } from '../../workbook/formula-syntax';
 import { checkFormula, lostColumnsFault, nowhere } from '../../workbook/lost-columns';
 import { type Layout, withTotals } from '../../workbook/port';
-import { movedColumn, type Refresh } from '../../workbook/rule-ranges';
 import { child, children, descendants, type Element, remove } from '../package/xml';
 import { sparklineUse } from './follow-in-xml';
 

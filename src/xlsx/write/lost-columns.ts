@@ -1,9 +1,10 @@
+import { decodeEscapes } from '../../workbook/escapes';
 import { movesColumns } from '../../workbook/follow';
 import { checkFormula, checkFormulasAndNames, hasColumn, lostColumnsFault, nowhere } from '../../workbook/lost-columns';
 import { sameName, type TableEdit } from '../../workbook/port';
 import type { Book } from '../book';
 import type { FormulaIndex } from '../formulas/collect';
-import { attribute, child, children, decodeEscapes, descendants, isOn } from '../package/xml';
+import { attribute, child, children, descendants, isOn } from '../package/xml';
 import { formulasInXml } from './follow-in-xml';
 import { isBuiltOn } from './workbook-part';
 
@@ -52,7 +53,7 @@ export async function refuseLostColumns(edit: TableEdit, index: FormulaIndex): P
   checkFormulasAndNames(edit, await index.all(), book);
   for (const part of book.charts())
     for (const formula of formulasInXml(book.files.text(part))) checkFormula('a chart', nowhere(formula), edit, book);
-  for (const { name } of book.sheets.filter((sheet) => sheet.hasCells && sheet.name !== edit.sheet)) {
+  for (const name of book.worksheets.filter((sheet) => sheet !== edit.sheet)) {
     for (const formula of formulasInXml((await index.scanned(name)).tail))
       checkFormula(`a rule or a sparkline on the sheet ${name}`, nowhere(formula), edit, book);
   }

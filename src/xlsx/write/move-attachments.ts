@@ -22,7 +22,7 @@ const [ROW, COLUMN, ANCHOR] = [field('Row'), field('Column'), field('Anchor')];
 function moveBox(box: string, move: Move): string {
   const from = { row: Number(ROW.exec(box)?.[2]) + 1, column: Number(COLUMN.exec(box)?.[2]) + 1 };
   const to = move(from);
-  if (!to || to === from || (to.row === from.row && to.column === from.column)) return box;
+  if (!to || (to.row === from.row && to.column === from.column)) return box;
   // Each of two corners is a column, an offset, a row and an offset.
   const shifts = [to.column - from.column, 0, to.row - from.row, 0];
   const corners = (numbers: string) =>

@@ -4,7 +4,6 @@ import type { TableEdit } from '../../workbook/port';
 import type { FormulaIndex } from '../formulas/collect';
 import { encodeXml } from '../package/xml';
 import { Cursor } from '../read/cursor';
-import { sheetSections } from '../read/sections';
 
 /** A line break is part of a text inside `<t>` and `<v>`, and only spacing anywhere else. */
 const onOneLine = (xml: string): string =>
@@ -16,7 +15,7 @@ const onOneLine = (xml: string): string =>
 async function readOldCells({ book }: FormulaIndex, sheet: string, wanted: Map<number, Set<number>>) {
   const found = new Map<string, { rest: string; style: number }>();
   const cursor = new Cursor();
-  for await (const rows of sheetSections(book.files.part(book.sheet(sheet).part)).items()) {
+  for await (const rows of book.sectionsOf(sheet).items()) {
     for (cursor.tags.reset(rows); cursor.nextRow();) {
       const columns = wanted.get(cursor.row);
       while (columns && cursor.nextCell()) {

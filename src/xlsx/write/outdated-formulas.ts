@@ -13,7 +13,7 @@ const isIndirect = ({ text }: { text: string }): boolean => /INDIRECT\(/i.test(t
 
 function reachedFrom(changed: SheetArea[], formulas: Formula[], index: FormulaIndex): Set<Formula> {
   const { book } = index;
-  const pivots = book.sheets.flatMap(({ name, hasCells }) => (hasCells ? index.pivotsOn(name) : []));
+  const pivots = book.worksheets.flatMap((sheet) => index.pivotsOn(sheet));
   return dependents(
     new Map([...formulas, ...pivots].map((formula) => [formula, precedentsOf(formula, book)])),
     changed,

@@ -1,7 +1,7 @@
 import { wholeLines } from '../../files/lines';
 import { address } from '../../model/address';
 import { Cursor } from '../read/cursor';
-import { rowAttributes, withAddress } from './splice-rows';
+import { cellsIn, rowAttributes } from './old-rows';
 
 export interface Overlay {
   /** Whether a cell gives way to the new row's, or if that has none, is cleared. Undefined: only where that has one. */
@@ -11,18 +11,6 @@ export interface Overlay {
   /** The rows in between are to show again, as their table's filter is cleared. */
   unhides?: { top: number; bottom: number };
   prefix: string;
-}
-
-function cellsIn(cursor: Cursor): Map<number, { xml: string; style: number }> {
-  const cells = new Map<number, { xml: string; style: number }>();
-  while (cursor.nextCell()) {
-    const xml = cursor.text(cursor.cellStart, cursor.tags.end);
-    cells.set(cursor.column, {
-      xml: cursor.cellHasAddress ? xml : withAddress(xml, address(cursor.row, cursor.column)),
-      style: cursor.style,
-    });
-  }
-  return cells;
 }
 
 const withStyle = (xml: string, style: number): string =>
@@ -36,10 +24,10 @@ function merged(
 ): string {
   const { row } = old;
   const attributes = rowAttributes(old, unhides);
-  const [cells, fresh] = [cellsIn(old), given ? cellsIn(given) : new Map<number, { xml: string; style: number }>()];
-  for (const column of new Set([...cells.keys(), ...fresh.keys()])) {
-    const [was, now] = [cells.get(column), fresh.get(column)];
-    if (!given || !(isReplaced?.(row, column) ?? now)) continue;
+  const [cells, fresh] = [cellsIn(old), given && cellsIn(given)];
+  for (const column of new Set(fresh && [...cells.keys(), ...fresh.keys()])) {
+    const [was, now] = [cells.get(column), fresh?.get(column)];
+    if (!(isReplaced?.(row, column) ?? now)) continue;
     const kept = was && style?.(row, column, was.style);
     const xml = now?.xml ?? `<${prefix}c r="${address(row, column)}"/>`;
     cells.set(column, { xml: kept === undefined ? xml : withStyle(xml, kept), style: 0 });

@@ -8,7 +8,6 @@ import type { SheetArea } from '../formulas/precedents';
 import { contentType, MAIN_NAMESPACE } from '../package/open';
 import { Draft } from '../package/package';
 import type { Element } from '../package/xml';
-import { sheetSections } from '../read/sections';
 import { changeFormulas, type FormulaChange, type SheetChanges } from './change-formulas';
 import { withoutCachesOf } from './chart-caches';
 import type { FormulaChanges } from './outdated-formulas';
@@ -92,10 +91,10 @@ export class Patch {
     if (chain) this.draft.delete(this.book.part, chain);
   }
 
-  protected oldRows(part: string, changes: SheetChanges | undefined) {
+  protected oldRows(sheet: string, changes: SheetChanges | undefined) {
     // An array's cells lose the empty formulas that Excel may have given them.
     if (changes?.values().some(refillsArray)) this.dropCalculationChain();
-    const sections = sheetSections(this.book.files.part(part));
+    const sections = this.book.sectionsOf(sheet);
     return {
       sections,
       rows: changes ? changeFormulas(sections, changes) : sections.items(),
@@ -105,7 +104,7 @@ export class Patch {
   /** Changes nothing in a sheet but its formulas and, if `tail` is given, what follows its rows. */
   protected rewriteFormulas(sheet: string, changes: SheetChanges | undefined, tail?: string): void {
     const { part } = this.book.sheet(sheet);
-    const { sections, rows } = this.oldRows(part, changes);
+    const { sections, rows } = this.oldRows(sheet, changes);
     async function* content(): AsyncGenerator<Buffer | string> {
       const first = await rows.next();
       yield `${withRoomFor(changes, sections.head)}<${sections.prefix}sheetData>`;

@@ -4,19 +4,12 @@ import { sqlName, sqlString } from '../../model/tokens/sql-renderer';
 import { lines, linesInSlices } from '../../tables/export';
 import { asText, scaleOf, type Table } from '../../tables/table';
 import type { Tables } from '../../tables/tables';
+import { encodeEscapes } from '../../workbook/escapes';
 import { changeAreas, RELATIVE_ROW } from '../../workbook/formula-syntax';
-import type { EditColumn, TableEdit } from '../../workbook/port';
+import type { TableEdit } from '../../workbook/port';
 import { serialSql } from '../../workbook/serial-sql';
-import { encodeEscapes, encodeXml } from '../package/xml';
-
-export interface StyledColumn extends EditColumn {
-  headerStyle: number;
-  style: number;
-  /** What its first row had before the edit. */
-  firstStyle: number;
-  indent: number;
-  hasUsersFormat: boolean;
-}
+import { encodeXml } from '../package/xml';
+import type { StyledColumn } from './styled-columns';
 
 export interface Rendering {
   edit: TableEdit;

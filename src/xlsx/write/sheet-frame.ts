@@ -1,12 +1,12 @@
 import { type Area, address, areaText, enclosing, parseArea } from '../../model/address';
 import { freezesHeader } from '../../workbook/column-looks';
+import { isRefresh } from '../../workbook/follow';
 import { type Layout, type TableEdit, withTotals } from '../../workbook/port';
-import { isRefresh } from '../../workbook/rule-ranges';
 import { append, attribute, child, type Element, ensure, recount, serialize } from '../package/xml';
 import { fitColumns } from './column-widths';
 import { followRules } from './follow-rules';
 import { followSparklines } from './follow-sparklines';
-import type { StyledColumn } from './render-rows';
+import type { StyledColumn } from './styled-columns';
 
 /** The characters that fit across an upright page. */
 const PORTRAIT_WIDTH = 90;

@@ -1,5 +1,6 @@
-import { type Area, address, contains } from '../../model/address';
+import { type Area, contains } from '../../model/address';
 import { Cursor } from '../read/cursor';
+import { addressedCell, rowAttributes, withAddress } from './old-rows';
 
 /** What an old row has besides the table's cells. */
 interface Remainder {
@@ -18,28 +19,14 @@ export interface Splice {
   prefix: string;
 }
 
-export const withAddress = (xml: string, at: string): string => xml.replace(/^<[^\s/>]+/, `$& r="${at}"`);
-
-/** Of the cursor's row: those that still hold once its cells have changed. */
-export function rowAttributes(cursor: Cursor, unhides: boolean): string {
-  const dropped = unhides
-    ? /\s(r|spans|hidden|\w+:dyDescent)=("[^"]*"|'[^']*')/g
-    : /\s(r|spans|\w+:dyDescent)=("[^"]*"|'[^']*')/g;
-  return cursor
-    .text(cursor.rowStart, cursor.rowTagEnd)
-    .replace(dropped, '')
-    .replace(/^<[^\s/>]+|\s*\/?>$/g, '');
-}
-
 function remainderOf(cursor: Cursor, { area, before, unhides }: Splice): Remainder | undefined {
   const attributes = rowAttributes(cursor, unhides);
   const remainder = { attributes, left: '', middle: '', right: '' };
   while (cursor.nextCell()) {
     const { row, column } = cursor;
     if (contains(area, row, column) || (before && contains(before, row, column))) continue;
-    const xml = cursor.text(cursor.cellStart, cursor.tags.end);
     const side = column < area.left ? 'left' : column > area.right ? 'right' : 'middle';
-    remainder[side] += cursor.cellHasAddress ? xml : withAddress(xml, address(row, column));
+    remainder[side] += addressedCell(cursor);
   }
   return attributes || remainder.left || remainder.middle || remainder.right ? remainder : undefined;
 }

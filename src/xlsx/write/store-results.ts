@@ -3,6 +3,7 @@ import type { Content } from '../../files/replace';
 import { Book } from '../book';
 import { calculate, type Occasion, type Outcomes } from '../calculate/calculate';
 import type { CellValue } from '../calculate/protocol';
+import { OLD_ERROR } from '../calculate/values';
 import { FormulaIndex } from '../formulas/collect';
 import { Lineage } from '../formulas/stale';
 import { NO_RESULT } from './change-formulas';
@@ -13,9 +14,7 @@ import { calculateOnOpening } from './workbook-part';
 /** Beyond these, a write leaves the formulas to Excel, or to the step that reads them. */
 const [MOST_FORMULAS, PATIENCE] = [100_000, 30];
 
-/** Newer errors, such as #SPILL!, need parts of their own in the file. */
-const isStorable = (value: CellValue): boolean =>
-  typeof value !== 'object' || /^#(N\/A|(DIV\/0|VALUE|REF|NUM|NULL)!|NAME\?)$/.test(value.code);
+const isStorable = (value: CellValue): boolean => typeof value !== 'object' || OLD_ERROR.test(value.code);
 
 class ResultsPatch extends Patch {
   apply(outcomes: Outcomes): void {

@@ -6,8 +6,11 @@ import {
   child,
   children,
   create,
+  descendants,
   type Element,
   ensure,
+  highest,
+  numberOf,
   plainVersion,
   recount,
   serialize,
@@ -69,7 +72,7 @@ export class Styles {
   }
 
   indentOf(index: number): number {
-    return Number(attribute(this.propertyOf(index, 'alignment'), 'indent'));
+    return numberOf(this.propertyOf(index, 'alignment'), 'indent');
   }
 
   /** A style made from scratch: each of `parts` fills an empty element. `name` tells it from others. */
@@ -114,7 +117,7 @@ export class Styles {
 
   private variant(name: string, base: number, alignment: Alignment, change: (style: Element) => void): number {
     const key = `${base} ${name} ${JSON.stringify(alignment)}`;
-    if (!this.found.has(key)) {
+    return this.found.getOrInsertComputed(key, () => {
       const styles = this.section('cellXfs');
       const original = children(styles)[base] ?? children(styles)[0] ?? append(styles, 'xf');
       const style = plainVersion(original).cloneNode(true) as Element;
@@ -124,9 +127,8 @@ export class Styles {
           ensure(setAttributes(style, { applyAlignment: 1 }), 'alignment', ['protection', 'extLst']),
           alignment,
         );
-      this.found.set(key, this.indexOf(styles, style));
-    }
-    return this.found.get(key) as number;
+      return this.indexOf(styles, style);
+    });
   }
 
   private indexOf(list: Element, wanted: Element): number {
@@ -147,15 +149,12 @@ export class Styles {
 
   private formatId(code: string): number {
     const custom = children(child(this.root, 'numFmts')).map(
-      (format) => [Number(attribute(format, 'numFmtId')), attribute(format, 'formatCode')] as const,
+      (format) => [numberOf(format, 'numFmtId'), attribute(format, 'formatCode')] as const,
     );
     const [known] = [...BUILT_IN_FORMATS, ...custom].find(([, other]) => other === code) ?? [];
     if (known !== undefined) return known;
     // Conditional formats number theirs from the same series.
-    const used = [...this.root.getElementsByTagNameNS('*', 'numFmt')].map(
-      (format) => Number(attribute(format, 'numFmtId')) + 1,
-    );
-    const numFmtId = Math.max(FIRST_CUSTOM_FORMAT, ...used);
+    const numFmtId = Math.max(FIRST_CUSTOM_FORMAT, highest(descendants(this.root, 'numFmt'), 'numFmtId') + 1);
     append(this.section('numFmts'), 'numFmt', { numFmtId, formatCode: code });
     recount(this.section('numFmts'));
     return numFmtId;

@@ -1,18 +1,19 @@
 import { areaText } from '../../model/address';
+import { encodeEscapes } from '../../workbook/escapes';
 import { followFormula } from '../../workbook/follow';
 import { type TableEdit, withTotals } from '../../workbook/port';
 import type { Book } from '../book';
 import type { Draft } from '../package/package';
 import {
   append,
-  attribute,
   child,
   children,
   create,
   descendants,
   type Element,
-  encodeEscapes,
+  highest,
   isOn,
+  numberOf,
   recount,
   remove,
   setAttributes,
@@ -27,7 +28,7 @@ export const hasActiveFilter = (table: Element): boolean =>
 /** A filter describes the old rows, and would not be true of the new ones. Buttons that were turned off stay so. */
 function clearFilter(filter: Element, { area, before, columns }: TableEdit, { files, part }: Book): void {
   const hidden = children(filter, 'filterColumn').filter((column) => isOn(column, 'hiddenButton'));
-  const plain = new Set(hidden.map((column) => area.left + Number(attribute(column, 'colId'))));
+  const plain = new Set(hidden.map((column) => area.left + numberOf(column, 'colId')));
   remove(...children(setAttributes(filter, { ref: areaText(area) })));
   const hasNoButtons = plain.size === before?.columns.length;
   // ExcelJS cannot open a table that lists buttons past a calculated column. Only slicers need the filter then.
@@ -47,7 +48,7 @@ export function updateTable(table: Element, edit: TableEdit, book: Book): void {
 
   const list = child(table, 'tableColumns') as Element;
   const old = children(list);
-  let id = Math.max(0, ...old.map((column) => Number(attribute(column, 'id'))));
+  let id = highest(old, 'id');
   remove(...old);
   for (const { name, was, formula } of edit.columns) {
     const column = old[(was ?? 0) - edit.area.left] ?? create(list, 'tableColumn', { id: ++id });

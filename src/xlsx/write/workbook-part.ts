@@ -1,5 +1,7 @@
 import { enclosing, overlaps } from '../../model/address';
+import { encodeEscapes } from '../../workbook/escapes';
 import { followArea, followName } from '../../workbook/follow';
+import { nowhere } from '../../workbook/lost-columns';
 import { sameName, type TableEdit } from '../../workbook/port';
 import { writtenAfter, writtenFormula, writtenName } from '../../workbook/written-columns';
 import { type Book, XLSXWRITER_CALCULATION } from '../book';
@@ -13,8 +15,8 @@ import {
   children,
   descendants,
   type Element,
-  encodeEscapes,
   ensure,
+  highest,
   setAttributes,
 } from '../package/xml';
 
@@ -32,7 +34,7 @@ const AFTER_CALCULATION = [
 
 export function addSheet(root: Element, name: string, linkNamespace: string, id: string): void {
   const sheets = child(root, 'sheets') as Element;
-  const sheetId = Math.max(0, ...children(sheets).map((sheet) => Number(attribute(sheet, 'sheetId')))) + 1;
+  const sheetId = highest(children(sheets), 'sheetId') + 1;
   // Some readers know the link only by this prefix, declared at the top.
   if (!root.hasAttribute('xmlns:r')) root.setAttributeNS('http://www.w3.org/2000/xmlns/', 'xmlns:r', linkNamespace);
   append(sheets, 'sheet', { name: encodeEscapes(name), sheetId }).setAttributeNS(linkNamespace, 'r:id', id);
@@ -57,7 +59,7 @@ export function calculateOnOpening(root: Element, { storesFalseZeros }: Book): v
 }
 
 export function isBuiltOn(source: Element, edit: TableEdit, book: Book): boolean {
-  const formula = { sheet: '', row: 0, column: 0, text: sourceText(source) ?? '' };
+  const formula = nowhere(sourceText(source) ?? '');
   const changed = enclosing(edit.area, edit.before?.area ?? edit.area);
   return precedentsOf(formula, book).areas.some((each) => each.sheet === edit.sheet && overlaps(each.area, changed));
 }

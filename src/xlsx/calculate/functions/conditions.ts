@@ -3,7 +3,17 @@ import { asShown, isRegional, numberIn, refuseRegional } from '../coerce';
 import { COMPARISONS, wildcardTest } from '../compare';
 import type { Frame } from '../frame';
 import { isLong, type KeyOf } from '../range-cache';
-import { BAD_VALUE, CellError, type Matrix, matrixOf, pairedShape, Range, type Single, type Value } from '../values';
+import {
+  BAD_VALUE,
+  CellError,
+  type Matrix,
+  matrixOf,
+  OLD_ERROR,
+  pairedShape,
+  Range,
+  type Single,
+  type Value,
+} from '../values';
 import { type SheetFunction, takes } from './call';
 import { Tally, type Total } from './totals';
 
@@ -25,7 +35,7 @@ const keying =
 
 function operandIn(text: string, isOrdered: boolean, dates: DateSystem): Single {
   if (/^(true|false)$/i.test(text)) return text.length === 4;
-  if (/^#(N\/A|(DIV\/0|VALUE|REF|NUM|NULL)!|NAME\?)$/i.test(text)) return new CellError(text.toUpperCase());
+  if (OLD_ERROR.test(text)) return new CellError(text.toUpperCase());
   const number = numberIn(text, dates);
   // A label such as 10-20 finds the cells with that label in any region.
   if (number === undefined && isOrdered) refuseRegional(text);

@@ -1,6 +1,7 @@
 import { address } from '../../../model/address';
 import type { CellEdit } from '../../../model/edits';
-import { encodeEscapes, encodeXml } from '../../package/xml';
+import { encodeEscapes } from '../../../workbook/escapes';
+import { encodeXml } from '../../package/xml';
 
 /** Line breaks and tabs stay as they are, since not every reader decodes their escapes. */
 const encodeText = (text: string): string => encodeXml(text.replace(/[^\n\t]+/g, encodeEscapes));

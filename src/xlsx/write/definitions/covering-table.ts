@@ -1,11 +1,13 @@
 import { type Area, areaText, cellName, contains, overlaps } from '../../../model/address';
 import type { CellEdit } from '../../../model/edits';
 import { Fault } from '../../../model/problems';
+import { encodeEscapes } from '../../../workbook/escapes';
 import { columnsIn, mentions, tableMeant } from '../../../workbook/formula-syntax';
+import { nowhere } from '../../../workbook/lost-columns';
 import { sameName, type TableEdit } from '../../../workbook/port';
 import type { BookTable } from '../../book';
 import type { FormulaIndex } from '../../formulas/collect';
-import { append, attribute, child, children, type Element, encodeEscapes, recount } from '../../package/xml';
+import { append, child, children, type Element, highest, recount } from '../../package/xml';
 import type { EditedSheet } from './sheet-cells';
 
 export type TableChange = TableEdit & { before: BookTable };
@@ -50,13 +52,7 @@ async function refuseUsedName(cell: CellEdit, old: string, table: BookTable, ind
   const { book } = index;
   const users = [
     ...(await index.all()).map((at) => ({ ...at, user: cellName(at.sheet, at.row, at.column) })),
-    ...book.names.map(({ name, formula }) => ({
-      sheet: '',
-      row: 0,
-      column: 0,
-      text: formula,
-      user: `the name ${name}`,
-    })),
+    ...book.names.map(({ name, formula }) => ({ ...nowhere(formula), user: `the name ${name}` })),
   ];
   const found = users.find((formula) =>
     mentions(formula.text).some(
@@ -101,7 +97,7 @@ export function changeTable(root: Element, { area, before, columns }: TableChang
   child(root, 'autoFilter')?.setAttribute('ref', areaText(filtered));
   const list = child(root, 'tableColumns') as Element;
   const old = children(list);
-  let id = Math.max(0, ...old.map((column) => Number(attribute(column, 'id'))));
+  let id = highest(old, 'id');
   for (const [at, { name }] of columns.entries())
     (old[at] ?? append(list, 'tableColumn', { id: ++id })).setAttribute('name', encodeEscapes(name));
   recount(list);

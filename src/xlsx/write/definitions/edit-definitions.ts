@@ -17,7 +17,7 @@ import type { FormulaIndex } from '../../formulas/collect';
 import { areaOf } from '../../formulas/dependents';
 import { ANY_SHEET } from '../../formulas/precedents';
 import { type Element, parseXml } from '../../package/xml';
-import { mergedCells } from '../../read/merged-cells';
+import { mergedCells } from '../../read/frame';
 import { readGrids } from '../../read/read-grids';
 import { surveySheet } from '../../read/survey';
 import type { SheetChanges } from '../change-formulas';
@@ -26,7 +26,7 @@ import { Patch } from '../patch';
 import { aroundRows, followRanges } from '../sheet-frame';
 import { calculateOnOpening } from '../workbook-part';
 import { changeTable, planTableChange, type TableChange } from './covering-table';
-import { type EditedSheet, editedSheet, isProtected, protectedSheet, SheetCells } from './sheet-cells';
+import { type EditedSheet, editedSheet, protectedSheet, SheetCells } from './sheet-cells';
 import { StoredRows } from './stored-rows';
 import { templateSheet } from './template-sheet';
 
@@ -80,7 +80,7 @@ class DefinitionsPatch extends Patch {
   private async plan(sheet: EditedSheet): Promise<PlannedSheet> {
     const { book, index } = this;
     const { name } = sheet.grid;
-    const survey = await surveySheet(index, name, new AbortController().signal);
+    const survey = await surveySheet(index, name);
     const frame = parseXml(survey.frame, book.sheet(name).part);
     const merged = mergedCells(frame);
     // A grid does not show which cells a formula spills into.
@@ -97,14 +97,14 @@ class DefinitionsPatch extends Patch {
       const change = await planTableChange(table, sheet, obstacles, index);
       if (change) tables.push(change);
     }
-    if (tables.length > 0 && isProtected(frame)) throw protectedSheet(sheet.cells[0] as CellEdit);
+    if (tables.length > 0 && survey.isProtected) throw protectedSheet(sheet.cells[0] as CellEdit);
     return { sheet, frame, tables };
   }
 
   private async changeSheet({ sheet, frame, tables }: PlannedSheet, formulas: SheetChanges | undefined): Promise<void> {
     const { book, draft } = this;
     const { part } = book.sheet(sheet.grid.name);
-    const { sections, rows: old } = this.oldRows(part, formulas);
+    const { sections, rows: old } = this.oldRows(sheet.grid.name, formulas);
     const rows = await StoredRows.read(old, Math.max(...sheet.cells.map(({ row }) => row)));
     new SheetCells(sheet, frame, rows, this.styles(), book.formats).write(sections.prefix);
     for (const table of tables) {

@@ -4,7 +4,8 @@ import { type CellEdit, heightOfLines, kindOf, templateColumn, wrappedLines } fr
 import { Fault, Problems } from '../../../model/problems';
 import type { Grid, SheetKind } from '../../../model/sheets/grid';
 import { readSheet, settingName } from '../../../model/sheets/rows';
-import { attribute, child, create, type Element, isOn, setAttributes } from '../../package/xml';
+import { attribute, child, create, type Element, isOn, numberOf, setAttributes } from '../../package/xml';
+import { isProtected } from '../../read/frame';
 import type { CellFormat } from '../../read/number-formats';
 import { spansByColumn, writeSpans } from '../column-widths';
 import type { Styles } from '../styles';
@@ -25,8 +26,6 @@ export function editedSheet(kind: SheetKind, grid: Grid, after: Grid, cells: Cel
   const { header = 0, columns = [] } = readSheet(after, kind, new Problems()) ?? {};
   return { kind, grid, header, cells, columns: new Map([...columns].map(([name, position]) => [position, name])) };
 }
-
-export const isProtected = (frame: Element): boolean => isOn(child(frame, 'sheetProtection'), 'sheet');
 
 export function protectedSheet({ sheet, row, column }: CellEdit): Fault {
   const cell = cellName(sheet, row, column);
@@ -104,7 +103,7 @@ export class SheetCells {
     const { width, kind } = templateColumn(this.sheet.kind, settingName(String(value)), values);
     const span = (this.spans[column]?.cloneNode(true) as Element | undefined) ?? create(this.frame, 'col');
     if (!isOn(span, 'customWidth')) setAttributes(span, { width, customWidth: 1 });
-    if (!Number(attribute(span, 'style'))) {
+    if (!numberOf(span, 'style')) {
       const alignment = { horizontal: 'left', vertical: 'top', wrapText: 1 } as const;
       setAttributes(span, { style: this.styles.withFormat(0, kind === 'general' ? 'General' : '@', alignment) });
     }
@@ -116,7 +115,7 @@ export class SheetCells {
   private fitHeight({ row, column, value }: CellEdit): void {
     const { attributes } = this.rows.row(row);
     if (!attributes.has('ht') && this.sheet.grid.rows.has(row)) return;
-    const width = Number(attribute(this.spans[column], 'width')) || Number.MAX_SAFE_INTEGER;
+    const width = numberOf(this.spans[column], 'width') || Number.MAX_SAFE_INTEGER;
     const needed = heightOfLines(wrappedLines(value, { kind: kindOf(this.sheet.columns.get(column) ?? ''), width }));
     if (needed && needed > Number(attributes.get('ht') ?? 0)) attributes.set('ht', String(needed));
   }

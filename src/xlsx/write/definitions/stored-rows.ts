@@ -1,24 +1,17 @@
-import { address } from '../../../model/address';
 import { inOrder } from '../../../model/sheets/grid';
 import { Cursor } from '../../read/cursor';
-import { withAddress } from '../splice-rows';
+import { cellsIn, type RowCells } from '../old-rows';
 
 export interface StoredRow {
   /** Those of its tag, as they are written there. */
   attributes: Map<string, string>;
-  cells: Map<number, { style: number; xml: string }>;
+  cells: RowCells;
 }
 
 function readRow(cursor: Cursor): StoredRow {
   const written = cursor.text(cursor.rowStart, cursor.rowTagEnd).matchAll(/\s([^\s=]+)\s*=\s*(["'])(.*?)\2/gs);
   const attributes = new Map([...written].map(([, name = '', , value = '']) => [name, value]));
-  const cells: StoredRow['cells'] = new Map();
-  while (cursor.nextCell()) {
-    const { row, column, style } = cursor;
-    const xml = cursor.text(cursor.cellStart, cursor.tags.end);
-    cells.set(column, { style, xml: cursor.cellHasAddress ? xml : withAddress(xml, address(row, column)) });
-  }
-  return { attributes, cells };
+  return { attributes, cells: cellsIn(cursor) };
 }
 
 function rowXml(number: number, { attributes, cells }: StoredRow, prefix: string): string {
