@@ -2,8 +2,9 @@ import { type LiveAnswers, type LiveRequest, pack, unpack } from '../../model/ap
 import { changeSheet } from './change-sheet';
 import { editSheets } from './edit-sheets';
 import { readBlock, readDateSystem, readFormulaAreas, readUsedArea } from './read-cells';
+import { readFeatures } from './read-features';
 import { readGrids, readRows } from './read-grids';
-import { readFeatures, readLayout, readLooks, readShownNames } from './read-layout';
+import { readLayout, readLooks, readShownNames } from './read-layout';
 import type { TypedRows } from './typed-rows';
 
 export async function answer(

@@ -35,14 +35,15 @@ async function refuseUnwritable(context: Excel.RequestContext, { newSheets }: Sh
 async function refuseChanged(context: Excel.RequestContext, cells: CellEdit[]): Promise<Map<CellEdit, string>> {
   const loaded = cells.map((edit) => {
     const area = cellArea(edit.row, edit.column);
-    return { edit, area, range: loadParts(rangeAt(context.workbook.worksheets.getItem(edit.sheet), area), GRID_PARTS) };
+    const range = loadParts(rangeAt(context.workbook.worksheets.getItem(edit.sheet), area), GRID_PARTS);
+    return { edit, area, range, anchor: range.getSpillParentOrNullObject().load('address') };
   });
   const dates = await readDateSystem(context);
-  for (const { edit, area, range } of loaded) {
+  for (const { edit, area, range, anchor } of loaded) {
     const [found] = cellsOf(blockOf(range, area, GRID_PARTS));
     const cell = cellName(edit.sheet, edit.row, edit.column);
-    // The edit was planned on a grid, which does not show a formula that gives a blank.
-    if (found?.formula !== undefined) throw holdsFormula(cell);
+    // The edit was planned on a grid, which shows neither a formula that gives a blank nor where one spills.
+    if (found?.formula !== undefined || !anchor.isNullObject) throw holdsFormula(cell);
     if ((found ? gridCell(found, dates).text : '') === edit.was) continue;
     throw new Fault(`${cell} was changed meanwhile, so nothing was written. Look at it, and try again.`, { cell });
   }

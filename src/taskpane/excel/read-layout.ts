@@ -1,11 +1,8 @@
 import type { Area } from '../../model/address';
-import type { ColumnLook, LiveAnswers, LiveLayout, SheetFeatures } from '../../model/api/live';
+import type { ColumnLook, LiveAnswers, LiveLayout } from '../../model/api/live';
 import { cellArea, widthOf } from '../../model/cells/blocks';
 import { areaOf, POINTS_PER_CHARACTER, rangeAt } from './ranges';
 import { codeOf } from './session';
-
-/** Links can only be asked for cell by cell, which is slow, so only so many of a table's cells are looked at. */
-const CELLS_SEARCHED_FOR_LINKS = 10_000;
 
 const spelling = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
@@ -55,45 +52,6 @@ export async function readLayout(context: Excel.RequestContext): Promise<LiveLay
       names.items.map(({ name, formula }) => ({ name, sheet, formula: String(formula).replace(/^=/, '') })),
     ),
     isLocked: structure.protected,
-  };
-}
-
-async function findLinks(context: Excel.RequestContext, sheet: Excel.Worksheet, table: Area): Promise<Area[]> {
-  const bottom = Math.min(table.bottom, table.top + Math.ceil(CELLS_SEARCHED_FOR_LINKS / widthOf(table)));
-  const cells = rangeAt(sheet, { ...table, bottom }).getCellProperties({ hyperlink: true });
-  await context.sync();
-  return cells.value.flatMap((line, down) =>
-    line.flatMap(({ hyperlink }, across) =>
-      hyperlink?.address || hyperlink?.documentReference ? cellArea(table.top + down, table.left + across) : [],
-    ),
-  );
-}
-
-export async function readFeatures(context: Excel.RequestContext, name: string): Promise<SheetFeatures> {
-  const sheet = context.workbook.worksheets.getItem(name);
-  const protection = sheet.protection.load('protected');
-  const merged = sheet.getUsedRange().getMergedAreasOrNullObject().load('areaCount');
-  const filter = sheet.autoFilter.getRangeOrNullObject().load('address');
-  const pivots = sheet.pivotTables.load('items/id');
-  const comments = sheet.comments.load('items/id');
-  const tables = sheet.tables.load('items/id');
-  await context.sync();
-  const mergedAreas = merged.isNullObject ? undefined : merged.areas.load('items/address');
-  const pivotRanges = pivots.items.map(({ layout }) => layout.getRange().load('address'));
-  const commentRanges = comments.items.map((comment) => comment.getLocation().load('address'));
-  const tableRanges = tables.items.map((table) => table.getRange().load('address'));
-  await context.sync();
-  const links: Area[] = [];
-  for (const range of tableRanges) links.push(...(await findLinks(context, sheet, areaOf(range))));
-  const called = (what: string, ranges: Excel.Range[]) => ranges.map((range) => ({ area: areaOf(range), what }));
-  return {
-    obstacles: [
-      ...called('merged cells', mergedAreas?.items ?? []),
-      ...called('a filtered range', filter.isNullObject ? [] : [filter]),
-      ...called('a pivot table', pivotRanges),
-    ],
-    attachments: [...called('a note', commentRanges), ...links.map((area) => ({ area, what: 'a link' }))],
-    isProtected: protection.protected,
   };
 }
 

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Page } from 'playwright-core';
+import type { Options } from '.';
 
 export const OFFICE_JS = 'https://appsforoffice.microsoft.com/lib/1/hosted/office.js';
 
@@ -21,7 +22,7 @@ export async function serveOfficeJs(page: Page): Promise<void> {
 }
 
 /** Runs in the page: what Excel for Windows puts there for office.js to call. */
-export function defineExternal({ url, isDark }: { url: string; isDark: boolean }): void {
+export function defineExternal({ url, isDark, showsNotes }: Options): void {
   const page = window as unknown as Record<string, Record<string, unknown> & CallableFunction>;
   const wrapped = (items: unknown[]) => ({ toArray: () => items });
   const constants = {
@@ -37,14 +38,28 @@ export function defineExternal({ url, isDark }: { url: string; isDark: boolean }
     GetControlIntegrationLevel: 0,
     GetSolutionToken: '',
     GetHostFullVersion: '16.0.14326.20454',
-    GetSupportedMatrix: JSON.stringify({ ExcelApi: '1.14', DelayForCellEdit: '1.1' }),
+    GetSupportedMatrix: JSON.stringify({ ExcelApi: showsNotes ? '1.18' : '1.14', DelayForCellEdit: '1.1' }),
     GetOfficeThemeInfo: JSON.stringify({ bodyBackgroundColor: isDark ? 0x262626 : 0xffffff }),
     GetSettings: { Read() {}, Write() {} },
+  };
+  // The office.js on npm is older than notes, so they borrow the class of comments.
+  const notes = {
+    configurable: true,
+    get() {
+      return page.OfficeExtension.BatchApiHelper.createPropertyObject(
+        page.Excel.CommentCollection,
+        this,
+        'Notes',
+        true,
+        4,
+      );
+    },
   };
   const context = {
     ...Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, () => value])),
     Execute(id: number, parameters, callback) {
       if (page.OfficeExtension) Object.assign(page.OfficeExtension.CommonUtility, { _doApiNotSupportedCheck: true });
+      if (showsNotes && page.Excel) Object.defineProperty(page.Excel.Worksheet.prototype, 'notes', notes);
       page.standInExecute(id, parameters?.[0]?.[4], parameters?.[0]?.[6]).then((reply) => callback(wrapped(reply)));
     },
     RegisterEvent(id: number, _target, handler, callback) {

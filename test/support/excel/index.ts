@@ -22,6 +22,8 @@ export interface Options {
   /** The file's path or https address; empty if it was never saved. */
   url?: string;
   isDark?: boolean;
+  /** It has ExcelApi 1.18, rather than the 1.14 that the manifest asks for. */
+  showsNotes?: boolean;
 }
 
 /**
@@ -35,7 +37,6 @@ export class StandInExcel {
   largestPayload = 0;
   /** Called with each batch's JSON before it runs, for a test that must act in the middle of something. */
   beforeBatch: ((request: string) => unknown) | undefined;
-  private readonly isDark: boolean;
   private readonly references = new Map<string, unknown>();
   private readonly defects: Error[] = [];
   private page: Page | undefined;
@@ -43,10 +44,9 @@ export class StandInExcel {
 
   private constructor(
     readonly book: Book,
-    { url = '', isDark = false }: Options,
+    private readonly options: Options,
   ) {
-    this.url = url;
-    this.isDark = isDark;
+    this.url = options.url ?? '';
     onTestFinished(() => {
       if (this.defects.length > 0) throw this.defects[0];
     });
@@ -67,7 +67,7 @@ export class StandInExcel {
     await page.exposeFunction('standInExecute', (id: number, body: string, flags: number) =>
       this.execute(id, body, flags),
     );
-    await page.addInitScript(defineExternal, { url: this.url, isDark: this.isDark });
+    await page.addInitScript(defineExternal, { ...this.options, url: this.url });
   }
 
   sheet(name: string): Sheet {

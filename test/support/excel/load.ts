@@ -28,7 +28,7 @@ function copySheet(source: ExcelJS.Worksheet, sheet: Sheet, is1904: boolean): vo
       Object.assign(sheet.cell(row, column), cellOf(cell.master === cell ? value : null, is1904));
       if (cell.numFmt) sheet.cell(row, column).format = cell.numFmt;
       if (cell.font?.bold) sheet.style(cellArea(row, column), { fontBold: true });
-      if (cell.note) sheet.comments.push(cellArea(row, column));
+      if (cell.note) sheet.notes.push(cellArea(row, column));
     });
   });
   for (const { number, width, numFmt } of source.columns ?? []) {

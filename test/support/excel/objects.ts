@@ -89,6 +89,9 @@ export class Objects {
       Comments: collection(() =>
         sheet.comments.map((area, at) => ({ Id: `comment-${at}`, GetLocation: () => range(area) })),
       ),
+      Notes: collection(() =>
+        sheet.notes.map((area, at) => ({ Id: `note-${at}`, AuthorName: '', GetLocation: () => range(area) })),
+      ),
       Charts: collection(() =>
         sheet.charts.map((names, at) => ({
           Id: `chart-${at}`,

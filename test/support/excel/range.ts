@@ -1,10 +1,11 @@
-import { type Area, address, cellName, enclosing, MAX_COLUMNS, MAX_ROWS, overlaps } from '../../../src/model/address';
+import { type Area, address, cellName, contains, enclosing, MAX_COLUMNS, MAX_ROWS } from '../../../src/model/address';
 import { shifted } from '../../../src/workbook/formula-syntax';
 import type { Book } from './book';
 import { cellArea, ExcelError, mapArea, type Sheet, type Value } from './sheet';
 
 /** Above this, Excel gives null for a range's cells. */
 const MOST_CELLS = 5_000_000;
+const MOST_MERGED_AREAS = 512;
 const USUAL_WIDTH = 48;
 const PLAIN = { HorizontalAlignment: 'General', IndentLevel: 0 };
 const TYPES = { string: 'String', number: 'Double', boolean: 'Boolean' };
@@ -168,7 +169,15 @@ export class Range {
   }
 
   GetMergedAreasOrNullObject(): object | null {
-    return this.several(this.sheet.merged.filter((area) => overlaps(area, this.area)));
+    // Excel finds only those whose first cell is in the range.
+    const merged = this.sheet.merged.filter(({ top, left }) => contains(this.area, top, left));
+    if (merged.length > MOST_MERGED_AREAS) throw new ExcelError('GeneralException', 'There was an internal error.');
+    return this.several(merged);
+  }
+
+  GetSpillParentOrNullObject(): Range | null {
+    const spill = this.sheet.spills.find((area) => contains(area, this.area.top, this.area.left));
+    return spill ? this.to(cellArea(spill.top, spill.left)) : null;
   }
 
   GetSpecialCellsOrNullObject(what: string): object | null {

@@ -40,7 +40,10 @@ export class Sheet {
   /** In points. */
   readonly widths: number[] = [];
   readonly merged: Area[] = [];
+  readonly spills: Area[] = [];
+  /** The threaded ones. */
   readonly comments: Area[] = [];
+  readonly notes: Area[] = [];
   readonly pivots: Area[] = [];
   pivotRefreshes = 0;
   /** Each chart is the names of its series. */
