@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { DateTime } from 'luxon';
-import { unlessMissing, withFile } from '../files/errors';
+import { codeOf, unlessMissing, withFile } from '../files/errors';
 import { existingFile, isSameFile, type LocalFile, realPathOf } from '../files/find';
 import { FileHeld, type Hold, heldByOffice } from '../files/held';
 import { versionOf } from '../files/landing';
@@ -56,7 +56,14 @@ export class FileWorkbooks implements Workbooks {
       const { ino, size, mtimeMs, ctimeMs } = await stat(file.path);
       const version = [file.path, ino, size, mtimeMs, ctimeMs].join();
       if (this.shared.latest?.version !== version) this.shared.latest = { version, workbook: this.load(file) };
-      return (await this.shared.latest.workbook).at(this.clock);
+      const { latest } = this.shared;
+      try {
+        return (await latest.workbook).at(this.clock);
+      } catch (error) {
+        // Another program may let go of the file without changing it.
+        if (codeOf(error) && this.shared.latest === latest) this.shared.latest = undefined;
+        throw error;
+      }
     });
   }
 

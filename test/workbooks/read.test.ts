@@ -1,5 +1,7 @@
-import { expect, test } from 'vitest';
-import { deskWith, step } from '../support/desk';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { FileWorkbook } from '../../src/xlsx/file-workbook';
+import { FileWorkbooks } from '../../src/xlsx/file-workbooks';
+import { Desk, deskWith, step } from '../support/desk';
 import { read, rowsRead, runInside, runJob } from './support/jobs';
 import { madeBook, STYLE } from './support/made-book';
 import { withParts } from './support/parts';
@@ -153,4 +155,16 @@ test('cells that are merged over several rows are named in a warning, unless the
     { step: 'plain', message: expect.stringMatching(/B3:B4 of Data.*fill_down: region/) },
   ]);
   expect(rowsRead(desk, 'filled').map(({ region }) => region)).toEqual(['North', 'North', 'South']);
+});
+
+test('a workbook that another program held is read once that lets go, though it has not changed', async () => {
+  const desk = new Desk();
+  desk.write('book.xlsx', madeBook({ Data: [[1]] }));
+  const file = { path: desk.path(), label: 'book.xlsx' };
+  const workbooks = new FileWorkbooks(file, undefined);
+  // Only Windows can hold a file against readers.
+  const busy = vi.spyOn(FileWorkbook, 'open').mockRejectedValueOnce(Object.assign(new Error(), { code: 'EBUSY' }));
+  onTestFinished(() => busy.mockRestore());
+  await expect(workbooks.open(file)).rejects.toThrow('another program holds it');
+  expect((await (await workbooks.open(file)).layout()).sheets).toMatchObject([{ name: 'Data' }]);
 });
