@@ -2,6 +2,9 @@ import type { LogLevel } from '../model/events';
 
 export const MEMORY_LIMIT_MB = 512;
 
+/** More than is shown, so that a secret is still whole when it is masked. */
+export const LONGEST_MESSAGE = 50_000;
+
 /** Data crosses as JSON text, in which each number that a double would round is wrapped up as its digits. */
 export interface ScriptCall {
   /** Calls with the same name here may share an engine. */

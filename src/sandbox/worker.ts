@@ -9,18 +9,16 @@ import {
   Scope,
 } from 'quickjs-emscripten-core';
 import type { LogLevel } from '../model/events';
+import { explain, FILE_NAME, Thrown } from './failures';
 import { preludeFor } from './prelude';
-import { MEMORY_LIMIT_MB, type ScriptCall, type ScriptMessage } from './protocol';
+import { LONGEST_MESSAGE, MEMORY_LIMIT_MB, type ScriptCall, type ScriptMessage } from './protocol';
 
 declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: number }) => never };
 
 const PAGES_PER_MB = 16;
 const STACK_BYTES = 1 << 20;
-/** More than is shown, so that a secret is still whole when it is masked. */
-const LONGEST_MESSAGE = 50_000;
 const MOST_MESSAGES = 10_000;
 const MOST_REALMS = 32;
-const FILE_NAME = 'script';
 const NOT_AWAITED = 'the script leaves work to a promise, which would never run. Leave out async, await and then.';
 
 const port = parentPort as MessagePort;
@@ -78,7 +76,7 @@ class Realm {
       if (database) context.runtime.executePendingJobs();
       const returned = this.take(context.callFunction(finish, context.undefined), scope);
       const part = (name: string) => scope.manage(context.getProp(returned, name));
-      if (context.runtime.hasPendingJob()) throw { thrown: NOT_AWAITED };
+      if (context.runtime.hasPendingJob()) throw new Thrown(NOT_AWAITED);
       message = {
         returned: { ...JSON.parse(context.getString(part('facts'))), json: context.getString(part('json')) },
       };
@@ -111,31 +109,9 @@ class Realm {
   }
 
   private take(outcome: ReturnType<QuickJSContext['evalCode']>, scope: Scope): QuickJSHandle {
-    if (outcome.error) throw { thrown: this.context.dump(scope.manage(outcome.error)) };
+    if (outcome.error) throw new Thrown(this.context.dump(scope.manage(outcome.error)));
     return scope.manage(outcome.value);
   }
-}
-
-const MISSING = /^'(require|process|fetch|XMLHttpRequest|setTimeout|setInterval|Intl)' is not defined/;
-const WAY_OUT =
-  'A script has no modules, files, network, environment, timers or Intl. Use other steps, and tokens, for those';
-
-function explain(error: unknown): ScriptMessage {
-  const isThrown = typeof error === 'object' && error !== null && 'thrown' in error;
-  const thrown = (isThrown ? error.thrown : error) as Partial<Error> | string | null;
-  const { name, message, stack = '' } = typeof thrown === 'object' ? (thrown ?? {}) : { message: String(thrown) };
-  const line = new RegExp(`\\b${FILE_NAME}:(\\d+)`).exec(stack)?.[1];
-  const place = line ? `line ${line}: ` : '';
-  if (/stack overflow|call stack/.test(message ?? ''))
-    return { failure: `${place}the script's functions call each other too deeply. Use a loop.`, isWorkerSpent: true };
-  // With no memory left to make an error from, QuickJS throws null.
-  if (!isThrown || thrown === null || /out of memory|string too long/.test(message ?? '')) {
-    const failure = `${place}the script needs more than its ${MEMORY_LIMIT_MB} MB of memory. Filter or group the rows in a sql step first.`;
-    return { failure, isWorkerSpent: true };
-  }
-  const hint = MISSING.test(message ?? '') ? `. ${WAY_OUT}` : '';
-  const text = `${name && name !== 'Error' ? `${name}: ` : ''}${message ?? JSON.stringify(thrown)}${hint}`;
-  return { failure: place + text.slice(0, LONGEST_MESSAGE).replace(/(?<![.!?])$/, '.'), isWorkerSpent: false };
 }
 
 const realms = new Map<string, Realm>();

@@ -15,7 +15,7 @@ import {
   type Value,
 } from '../values';
 import { type SheetFunction, takes } from './call';
-import { Tally, type Total } from './totals';
+import { Tally, type Total } from './tally';
 
 interface Condition {
   test(value: Single): boolean;

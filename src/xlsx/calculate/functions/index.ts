@@ -8,7 +8,9 @@ import { NAMING, WITH_LAMBDAS } from './lambdas';
 import { fromLibrary, LIBRARY } from './library';
 import { LOOKUPS } from './lookups';
 import { NUMBERING, PLACES } from './places';
+import { RANKS } from './ranks';
 import { ROUNDING } from './rounding';
+import { SUBTOTALS } from './subtotals';
 import { TEXTS } from './texts';
 import { TOTALS } from './totals';
 
@@ -22,7 +24,9 @@ export const FUNCTIONS = new Map<string, SheetFunction>([
     ...DATABASES,
     ...LOOKUPS,
     ...PLACES,
+    ...RANKS,
     ...ROUNDING,
+    ...SUBTOTALS,
     ...TEXTS,
     ...TOTALS,
     ...WITH_LAMBDAS,
