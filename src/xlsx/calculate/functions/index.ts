@@ -8,7 +8,9 @@ import { NAMING, WITH_LAMBDAS } from './lambdas';
 import { fromLibrary, LIBRARY } from './library';
 import { LOOKUPS } from './lookups';
 import { NUMBERING, PLACES } from './places';
+import { RANKS } from './ranks';
 import { ROUNDING } from './rounding';
+import { SUBTOTALS } from './subtotals';
 import { TEXTS } from './texts';
 import { TOTALS } from './totals';
 
@@ -22,7 +24,9 @@ export const FUNCTIONS = new Map<string, SheetFunction>([
     ...DATABASES,
     ...LOOKUPS,
     ...PLACES,
+    ...RANKS,
     ...ROUNDING,
+    ...SUBTOTALS,
     ...TEXTS,
     ...TOTALS,
     ...WITH_LAMBDAS,
@@ -30,6 +34,6 @@ export const FUNCTIONS = new Map<string, SheetFunction>([
     TODAY: takes('v', (_, { world }) => Math.floor(world.now)),
     // The library divides two logarithms, which leaves LOG(1000) short of 3.
     LOG: takes('n', (given: number[], frame) => fromLibrary(given.length === 1 ? 'LOG10' : 'LOG')(given, frame)),
-    POWER: takes('n', ([base, exponent]: [number, number]) => power(base, exponent)),
+    POWER: takes('n', ([base = 0, exponent = 0]: [number?, number?]) => power(base, exponent)),
   }),
 ]);
