@@ -1,5 +1,5 @@
-import { Button, Switch } from '@fluentui/react-components';
-import { useId, useState } from 'react';
+import { Switch } from '@fluentui/react-components';
+import { useState } from 'react';
 import { parseName } from '../../../model/keywords';
 import { Fault } from '../../../model/problems';
 import { COLUMNS } from '../../../model/sheets/columns';
@@ -7,8 +7,7 @@ import { useAction } from '../../companion/queries';
 import { usePane } from '../../context';
 import { useNavigation } from '../../navigation';
 import { changedIn, TextField } from '../../parts/fields';
-import { Failure } from '../../parts/messages';
-import { Page } from '../../parts/page';
+import { FormPage } from '../../parts/form-page';
 
 const LABELS = { description: 'Description', folder: 'Folder', tags: 'Tags', after: 'Runs after', timeout: 'Timeout' };
 
@@ -21,7 +20,6 @@ export function JobForm({ name }: { name: string | undefined }) {
   const [fields, setFields] = useState(was);
   const [newName, setNewName] = useState('');
   const [isEnabled, setEnabled] = useState(job?.isEnabled ?? true);
-  const form = useId();
   const save = useAction('definitions', async () => {
     if (name !== undefined) return client.post(['edits'], { kind: 'job', job: name, fields: changedIn(fields, was) });
     const wanted = parseName(newName);
@@ -29,45 +27,35 @@ export function JobForm({ name }: { name: string | undefined }) {
       throw new Fault(`there already is a job "${wanted}". Choose another name.`);
     return replace({ is: 'step', job: wanted, newJob: fields });
   });
-  const footer = (
-    <>
-      <Failure error={save.error} />
-      <Button type="submit" form={form} appearance="primary" disabledFocusable={save.isPending}>
-        {name === undefined ? 'Next: its first step' : 'Save'}
-      </Button>
-    </>
-  );
   return (
-    <Page title={name === undefined ? 'New job' : 'Job settings'} subtitle={name} footer={footer}>
-      <form
-        id={form}
-        className="flow"
-        onSubmit={(event) => {
-          event.preventDefault();
-          save.mutate(undefined, { onSuccess: name === undefined ? undefined : back });
-        }}
-      >
-        {name === undefined && (
-          <TextField label="Name" help="Letters, digits and _." isRequired value={newName} onChange={setNewName} />
-        )}
-        {(Object.keys(LABELS) as (keyof typeof LABELS)[]).map((key) => (
-          <TextField
-            key={key}
-            label={LABELS[key]}
-            help={COLUMNS.Jobs[key].hint}
-            value={fields[key] ?? ''}
-            onChange={(text) => setFields({ ...fields, [key]: text })}
-          />
-        ))}
-        <Switch
-          label="Enabled"
-          checked={isEnabled}
-          onChange={(_, { checked }) => {
-            setEnabled(checked);
-            setFields({ ...fields, enabled: checked ? '' : 'no' });
-          }}
+    <FormPage
+      title={name === undefined ? 'New job' : 'Job settings'}
+      subtitle={name}
+      submitLabel={name === undefined ? 'Next: its first step' : 'Save'}
+      canSubmit={!save.isPending}
+      error={save.error}
+      onSubmit={() => save.mutate(undefined, { onSuccess: name === undefined ? undefined : back })}
+    >
+      {name === undefined && (
+        <TextField label="Name" help="Letters, digits and _." isRequired value={newName} onChange={setNewName} />
+      )}
+      {(Object.keys(LABELS) as (keyof typeof LABELS)[]).map((key) => (
+        <TextField
+          key={key}
+          label={LABELS[key]}
+          help={COLUMNS.Jobs[key].hint}
+          value={fields[key] ?? ''}
+          onChange={(text) => setFields({ ...fields, [key]: text })}
         />
-      </form>
-    </Page>
+      ))}
+      <Switch
+        label="Enabled"
+        checked={isEnabled}
+        onChange={(_, { checked }) => {
+          setEnabled(checked);
+          setFields({ ...fields, enabled: checked ? '' : 'no' });
+        }}
+      />
+    </FormPage>
   );
 }

@@ -10,7 +10,7 @@ import { Empty, MoreMenu, Page } from '../../parts/page';
 import { dotted, runSummary, StatusIcon } from '../../parts/status';
 import { CancelButton } from '../history/cancel-button';
 import { Steps } from '../step-list/steps';
-import { folderOf, nextRun } from './jobs';
+import { folderOf, nextRun } from './job-words';
 import { useStarter } from './starter';
 
 const MOST_PROBLEMS = 3;

@@ -1,53 +1,17 @@
 import { Badge, Button, SearchBox, ToggleButton } from '@fluentui/react-components';
 import { useState } from 'react';
-import type { JobOutline, ScheduleOutline } from '../../../model/api/replies';
-import { count, listOf, stops } from '../../../model/problems';
+import type { JobOutline } from '../../../model/api/replies';
+import { count, stops } from '../../../model/problems';
 import { useActivity, useSchedules } from '../../companion/queries';
 import { usePane } from '../../context';
 import { useNavigation } from '../../navigation';
 import { AddRegular, FolderRegular, PlayFilled } from '../../parts/icons';
 import { Empty, IconButton, Page, Row } from '../../parts/page';
-import { dotted, runSummary, type Status, StatusIcon, slotText, statusLabel } from '../../parts/status';
+import { runSummary, type Status, StatusIcon, statusLabel } from '../../parts/status';
 import type { GraphEdge } from '../graph';
 import { ListOrGraph } from '../list-or-graph';
+import { CONDITIONS, folderOf, nextRun } from './job-words';
 import { useStarter } from './starter';
-
-const CONDITIONS = { AFTER_SUCCESS: 'succeeds', AFTER_FAIL: 'fails', AFTER_FINISH: 'ends' };
-
-export const folderOf = ({ fields }: JobOutline): string =>
-  fields.folder
-    .split(/[/\\]/)
-    .map((part) => part.trim())
-    .filter(Boolean)
-    .join(' / ');
-
-/** What starts its next run. */
-export function nextRun(
-  { name, isEnabled, upstreams, waitsForAny }: JobOutline,
-  all: JobOutline[],
-  schedules: ScheduleOutline[] = [],
-): string {
-  if (!isEnabled) return 'Disabled';
-  const [first, ...others] = schedules
-    .filter(({ job, stopped }) => job === name && !stopped)
-    .toSorted((a, b) => Date.parse(a.next[0] ?? '9999') - Date.parse(b.next[0] ?? '9999'));
-  if (first && !first.looked) return 'Has a schedule, which has not started yet';
-  if (first)
-    return dotted(
-      first.next[0] ? `Next: ${slotText(first.next[0], first.timezone)}` : first.words,
-      others.length > 0 && count(others.length + 1, 'schedule'),
-    );
-  const joiner = waitsForAny ? 'or' : 'and';
-  const events = Object.entries(CONDITIONS).flatMap(([condition, verb]) => {
-    const names = upstreams.flatMap((each) => (each.condition === condition ? each.job : []));
-    return names.length > 0
-      ? `${listOf(names, joiner, 4)} ${names.length > 1 && !waitsForAny ? verb.slice(0, -1) : verb}`
-      : [];
-  });
-  if (events.length > 0) return `Runs when ${events.join(` ${joiner} `)}`;
-  const callers = all.filter(({ calls }) => calls.includes(name)).map((job) => job.name);
-  return callers.length > 0 ? `Runs when ${callers.join(' or ')} calls it` : 'Runs by hand';
-}
 
 const edgesOf = ({ name, upstreams, calls }: JobOutline): GraphEdge[] => [
   ...upstreams.map(({ job, condition }): GraphEdge => {

@@ -14,7 +14,7 @@ import { ServedNotice } from './notices';
 export const problemsOfSchedule = ({ problems }: Overview, { schedule: name }: ScheduleOutline): Problem[] =>
   problems.filter(({ job }) => job === subjectOf({ name }));
 
-export const valuesText = ({ values }: ScheduleOutline): string =>
+const valuesText = ({ values }: ScheduleOutline): string =>
   Object.entries(values)
     .map(([name, value]) => `${name} = ${value}`)
     .join(', ');

@@ -1,5 +1,5 @@
 import { Button } from '@fluentui/react-components';
-import { useId, useState } from 'react';
+import { useState } from 'react';
 import type { VariableFields, VariableOutline } from '../../../model/api/replies';
 import { listOf } from '../../../model/problems';
 import { COLUMNS, type ColumnInfo } from '../../../model/sheets/columns';
@@ -7,6 +7,7 @@ import { refresh, useAction, useVariables } from '../../companion/queries';
 import { usePane } from '../../context';
 import { useNavigation } from '../../navigation';
 import { ChoiceField, changedIn, TextField } from '../../parts/fields';
+import { FormPage } from '../../parts/form-page';
 import { ArrowResetRegular } from '../../parts/icons';
 import { CellLink, Failure, ProblemBars } from '../../parts/messages';
 import { Empty, Page } from '../../parts/page';
@@ -61,13 +62,39 @@ function KeptValue({ variable }: { variable: VariableOutline }) {
   );
 }
 
+/** How the variable stands now: its problems, its value and its uses. */
+function Current({ variable }: { variable: VariableOutline }) {
+  const { overview } = usePane();
+  const row = (cell: string | null) => cell?.replace(/![A-Z]+/, '!');
+  return (
+    <>
+      <ProblemBars problems={overview.problems.filter(({ cell }) => row(cell) === row(variable.cell))} />
+      {variable.keep === 'no' ? (
+        <p className="message">
+          Current value: <b>{currentText(variable)}</b>
+        </p>
+      ) : (
+        <KeptValue key={currentText(variable)} variable={variable} />
+      )}
+      <p className="quiet">
+        {lastUseText(variable)}.{' '}
+        {variable.usedBy.length > 0 &&
+          `Used by ${listOf(
+            variable.usedBy.map(({ job, step }) => `${job} › ${step}`),
+            'and',
+            6,
+          )}.`}
+      </p>
+    </>
+  );
+}
+
 function Form({ variable }: { variable: VariableOutline | undefined }) {
   const { client, overview } = usePane();
   const { back } = useNavigation();
   const was: Record<string, string> = variable?.fields ?? {};
   const [edits, setEdits] = useState<Record<string, string>>({});
   const changes = changedIn({ ...was, ...edits }, was);
-  const form = useId();
   const save = useAction(undefined, () =>
     client.post(['edits'], {
       kind: 'variable',
@@ -75,7 +102,6 @@ function Form({ variable }: { variable: VariableOutline | undefined }) {
       was: variable && { cell: variable.cell, name: was.step_name },
     }),
   );
-  const isEditable = variable?.fields !== null;
   const field = (key: keyof VariableFields) => {
     const column: ColumnInfo = COLUMNS.Variables[key];
     const { label, blank, help = column.hint } = FIELDS[key];
@@ -89,65 +115,26 @@ function Form({ variable }: { variable: VariableOutline | undefined }) {
     if (choices) return <ChoiceField key={key} {...props} choices={choices} blank={blank} />;
     return <TextField key={key} {...props} isRequired={key === 'step_name'} isCode={key === 'details.var_value'} />;
   };
-  const footer = (
-    <>
-      <Failure error={save.error} />
-      <Button
-        type="submit"
-        form={form}
-        appearance="primary"
-        disabledFocusable={save.isPending || Object.keys(changes).length === 0}
-      >
-        Save
-      </Button>
-    </>
-  );
-  const row = (cell: string | null | undefined) => cell?.replace(/![A-Z]+/, '!');
+  const head = {
+    title: variable?.name ?? 'New variable',
+    subtitle: variable?.cell && <CellLink cell={variable.cell} />,
+  };
+  const lead = variable && <Current variable={variable} />;
+  if (variable?.fields === null) return <Page {...head}>{lead}</Page>;
+  const onSuccess = () => {
+    back?.();
+    void refresh('definitions');
+  };
   return (
-    <Page
-      title={variable?.name ?? 'New variable'}
-      subtitle={variable?.cell && <CellLink cell={variable.cell} />}
-      footer={isEditable && footer}
+    <FormPage
+      {...head}
+      lead={lead}
+      canSubmit={!save.isPending && Object.keys(changes).length > 0}
+      error={save.error}
+      onSubmit={() => save.mutate(undefined, { onSuccess })}
     >
-      {variable && (
-        <>
-          <ProblemBars problems={overview.problems.filter(({ cell }) => row(cell) === row(variable.cell))} />
-          {variable.keep === 'no' ? (
-            <p className="message">
-              Current value: <b>{currentText(variable)}</b>
-            </p>
-          ) : (
-            <KeptValue key={currentText(variable)} variable={variable} />
-          )}
-          <p className="quiet">
-            {lastUseText(variable)}.{' '}
-            {variable.usedBy.length > 0 &&
-              `Used by ${listOf(
-                variable.usedBy.map(({ job, step }) => `${job} › ${step}`),
-                'and',
-                6,
-              )}.`}
-          </p>
-        </>
-      )}
-      {isEditable && (
-        <form
-          id={form}
-          className="flow"
-          onSubmit={(event) => {
-            event.preventDefault();
-            save.mutate(undefined, {
-              onSuccess() {
-                back?.();
-                void refresh('definitions');
-              },
-            });
-          }}
-        >
-          {(Object.keys(FIELDS) as (keyof VariableFields)[]).map(field)}
-        </form>
-      )}
-    </Page>
+      {(Object.keys(FIELDS) as (keyof VariableFields)[]).map(field)}
+    </FormPage>
   );
 }
 
