@@ -28,6 +28,21 @@ Examples:
 Exit codes: 0 success, 1 a run failed or was cancelled, 2 the workbook or the call is invalid and nothing ran,
 3 a run is waiting for a file that is open.`;
 
+/** A run takes one word, its file. Says what the others were probably meant as. */
+async function whyTooMany(
+  { args: [first = '', second = ''], commands }: Command,
+  overrides: string[] = [],
+): Promise<string> {
+  const { unknown } = await import('../model/problems');
+  const bare = overrides.find((each) => !each.includes('='));
+  if (bare) return `--var takes NAME=VALUE, with no space. Write --var ${bare}=${second.replace(/^=$/, 'VALUE')}.`;
+  if (first === 'run') return `a run needs no command. Write run-workbook ${second}.`;
+  const names = commands.map((command) => command.name());
+  if (!/\.\w+$/.test(first)) return unknown('command', first, names);
+  if (names.includes(second)) return `the command comes first. Write run-workbook ${second} ${first}.`;
+  return `one workbook at a time. To choose a job, write --job ${second}.`;
+}
+
 /** Each command's code is loaded when it is called, so that none pays for another's libraries. */
 export function createProgram(finish: (outcome: Outcome) => void): Command {
   const program = new Command('run-workbook')
@@ -74,14 +89,15 @@ export function createProgram(finish: (outcome: Outcome) => void): Command {
   program
     .command('show')
     .description("print a step's latest result")
+    .usage('[options] <file> [job] <step>')
     .argument('<file>')
-    .argument('<job>')
-    .argument('<step>')
+    .argument('[job]', 'needed only if several jobs have such a step')
+    .argument('[step]')
     .option('--run <id>', 'its result in this run instead')
     .addOption(new Option('--format <format>', 'how to print it').choices(['table', 'csv', 'json']).default('table'))
     .addOption(envOption())
     .action(async (file, job, step, options) =>
-      finish(await (await import('./commands/show')).show(file, job, step, options)),
+      finish(await (await import('./commands/show')).show(file, step ? { job, step } : { step: job }, options)),
     );
 
   program
@@ -189,15 +205,7 @@ export function createProgram(finish: (outcome: Outcome) => void): Command {
     .allowExcessArguments()
     .action(async (file, options) => {
       if (file === undefined) program.help({ error: true });
-      if (program.args.length > 1) {
-        const commands = program.commands.map((command) => command.name());
-        const { unknown } = await import('../model/problems');
-        program.error(
-          /\.\w+$/.test(file)
-            ? `one workbook at a time. To choose a job, write --job ${program.args[1]}.`
-            : unknown('command', file, commands),
-        );
-      }
+      if (program.args.length > 1) program.error(await whyTooMany(program, options.var));
       finish(await (await import('./commands/run')).run(file, options));
     });
 }

@@ -123,6 +123,9 @@ describe('run', () => {
     [['book.xlsx', '--job', 'off'], 'Jobs!A2: the job "off" is disabled'],
     [['book.xlsx', '--jbo', 'one'], 'Did you mean --job?'],
     [['book.xlsx', 'one'], 'write --job one'],
+    [['run', 'book.xlsx'], 'Write run-workbook book.xlsx.'],
+    [['book.xlsx', 'check'], 'Write run-workbook check book.xlsx.'],
+    [['book.xlsx', '--var', 'limit', '1000'], 'Write --var limit=1000.'],
     [['chekc', 'book.xlsx'], 'Did you mean "check"?'],
     [['book.xlsx', '--all', '--at', 'noon'], '"noon" is not an ISO 8601 time'],
     [['book.xlsx', '--all', '--var', 'x'], '--var takes NAME=VALUE'],
@@ -193,6 +196,28 @@ describe('check', () => {
     expect((await desk.command('check', 'book.xlsx')).stdout).toContain('book.xlsx: 1 job, 3 steps, no errors.');
     expect((await desk.json('history', 'book.xlsx')).runs).toEqual([]);
   });
+
+  test("paths are spelled out from their job's variables, but for secrets and what a step works out", async () => {
+    const desk = await deskWith({
+      Steps: [
+        step('claims', 'read_file', { job: 'one', from: '${folder}/*.csv' }),
+        step('latest', 'set_variable', { code: "'a' || 'b'" }),
+        step('out', 'write_file', { from: '${step_claims}', to: '${latest}/${api_token}.csv' }),
+        step('orders', 'read_file', { job: 'two', from: '${folder}/orders.csv' }),
+      ],
+      Variables: [
+        variable('root', 'data'),
+        variable('folder', '${root}/claims', { job: 'one' }),
+        variable('folder', 'shop', { job: 'two' }),
+        variable('latest', 'first', { job: 'one' }),
+        variable('api_token', 'hush'),
+      ],
+    });
+    expect((await desk.json('check', 'book.xlsx')).document.reaches).toMatchObject({
+      reads: ['data/claims/*.csv', 'shop/orders.csv'],
+      writes: ['${latest}/${api_token}.csv', 'first/${api_token}.csv'],
+    });
+  });
 });
 
 describe('history and show', () => {
@@ -218,6 +243,24 @@ describe('history and show', () => {
       'gave no result in run',
     );
     expect((await desk.command('show', 'book.xlsx', 'mian', 'q')).stderr).toContain('Did you mean "main"?');
+  });
+
+  test('show needs the job only for a name that jobs share, and lists the steps when none is named', async () => {
+    const desk = await deskWith([
+      sql('own', 'select 1 as n', { job: 'one' }),
+      sql('shared', 'select 2 as n'),
+      sql('shared', 'select 3 as n', { job: 'two' }),
+    ]);
+    await desk.succeed('--all');
+    const shown = async (...names) => {
+      const { stdout, stderr } = await desk.command('show', 'book.xlsx', ...names, '--format', 'csv');
+      return stdout + stderr;
+    };
+    expect(await shown('own')).toBe('n\n1\n');
+    expect(await shown('shared')).toContain('one and two each have a step "shared"');
+    expect(await shown('onw')).toContain('Did you mean "own"?');
+    expect(await shown()).toContain('name the step to show: own or shared.');
+    expect(await shown('two')).toContain('name the step to show: shared.');
   });
 
   test('show gives exact digits and ISO dates', async () => {

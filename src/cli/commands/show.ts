@@ -1,6 +1,6 @@
 import { openProject, type Project } from '../../engine/project';
 import { storedResult } from '../../engine/results';
-import { count, Fault, unknown } from '../../model/problems';
+import { count, Fault, listOf, unknown } from '../../model/problems';
 import { textOf } from '../../model/value';
 import { Database } from '../../tables/database';
 import { csv, jsonArray } from '../../tables/export';
@@ -54,9 +54,38 @@ function whyNoResult({ definitions }: Project, job: string, step: string, runId:
   );
 }
 
-export function show(file: string, job: string, step: string, options: ShowOptions): Promise<Outcome> {
+interface Named {
+  job?: string;
+  step?: string;
+}
+
+/** The job may go unsaid if no other has such a step. */
+function findStep({ definitions }: Project, { job, step }: Named): Required<Named> {
+  if (job && step) return { job, step };
+  const all = [...definitions.jobs.values()].flatMap(({ name, steps }) =>
+    steps.map((each) => ({ job: name, step: each.name })),
+  );
+  const namesIn = (some: typeof all, key: keyof Named) => [...new Set(some.map((each) => each[key]))];
+  const jobs = namesIn(
+    all.filter((each) => each.step === step),
+    'job',
+  );
+  if (step && jobs[0] && jobs.length === 1) return { job: jobs[0], step };
+  if (jobs.length > 1) throw new Fault(`${listOf(jobs, 'and')} each have a step "${step}". Name the job before it.`);
+  if (step && !definitions.jobs.has(step)) throw new Fault(unknown('step', step, namesIn(all, 'step')));
+  const choices = namesIn(
+    all.filter((each) => !step || each.job === step),
+    'step',
+  );
+  throw new Fault(
+    choices.length > 0 ? `name the step to show: ${listOf(choices, 'or', 20)}.` : 'there is no step to show.',
+  );
+}
+
+export function show(file: string, named: Named, options: ShowOptions): Promise<Outcome> {
   return withStore(async (store) => {
     const project = await openProject(file, options.env, store);
+    const { job, step } = findStep(project, named);
     const found = storedResult(project.state, job, step, options.run);
     if (!found) throw whyNoResult(project, job, step, options.run && project.state.history.run(options.run).id);
     const database = new Database(found.run.zone, store.scratch);
