@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { resumableRun } from '../engine/jobs/start';
 import { isOver, type RunReport } from '../model/events';
 import { messageOf } from '../model/problems';
 import type { State, Store } from '../store/store';
@@ -58,6 +59,13 @@ export async function sumUp(runs: RunReport[], store: Store, stream: NodeJS.Writ
         { cell: null, severity: 'warning', message: `old results were not removed: ${messageOf(error)}` },
       ]),
     );
+}
+
+/** Only where that would save work: after one job's run, of which some steps have finished. */
+export function suggestResuming([run, ...others]: RunReport[], { progress }: State): void {
+  if (run?.status !== 'failed' || run.kind !== 'full' || others.length > 0) return;
+  if (run.steps.some(({ status }) => status === 'success') && resumableRun(run.job, progress)?.id === run.id)
+    console.error('Once that is mended, add --resume to run only what is left.');
 }
 
 export const withLogs = (runs: RunReport[], { history }: State): RunReport[] =>

@@ -161,9 +161,9 @@ describe('run', () => {
     expect((await desk.command()).code).toBe(2);
   });
 
-  test('a terminal shows a running step, and takes Ctrl-C', async ({ skip }) => {
+  /** Runs book.xlsx in a terminal. */
+  function inTerminal(desk, skip) {
     if (spawnSync('tmux', ['-V']).error) skip('needs tmux');
-    const desk = await deskWith([sql('quick', 'select 1'), sql('endless', ENDLESS)]);
     const tmux = (...args) =>
       execFileSync('tmux', ['-S', join(desk.root, 'tmux'), ...args], { encoding: 'utf8', cwd: desk.folder });
     tmux('new-session', '-d', '-x', '100', '-e', `RUN_WORKBOOK_HOME=${desk.home}`, 'sh');
@@ -171,6 +171,17 @@ describe('run', () => {
     tmux('send-keys', `"${process.execPath}" "${COMMAND}" book.xlsx`, 'Enter');
     const shows = (pattern) =>
       vi.waitFor(() => expect(tmux('capture-pane', '-p')).toMatch(pattern), { timeout: 30_000 });
+    return { tmux, shows };
+  }
+
+  test('a terminal says how to carry on after a failure, and a pipe does not', async ({ skip }) => {
+    const desk = await deskWith([sql('rows', 'select 0 as n'), sql('bad', 'select 1 // n from ${step_rows}')]);
+    expect(await desk.command('book.xlsx')).toMatchObject({ code: 1, stderr: expect.not.stringContaining('--resume') });
+    await inTerminal(desk, skip).shows(/Division by zero[\s\S]*add --resume/);
+  });
+
+  test('a terminal shows a running step, and takes Ctrl-C', async ({ skip }) => {
+    const { tmux, shows } = inTerminal(await deskWith([sql('quick', 'select 1'), sql('endless', ENDLESS)]), skip);
     await shows(/success +quick.*\n +running +endless +sql +\d/);
     tmux('send-keys', 'C-c');
     await shows(/cancelled +endless[\s\S]*main: cancelled/);

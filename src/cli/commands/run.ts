@@ -4,10 +4,11 @@ import type { Order } from '../../engine/jobs/order';
 import { concerns, prepare } from '../../engine/prepare';
 import type { RunListener, RunReport } from '../../model/events';
 import { count, listOf } from '../../model/problems';
-import { followIntoPane, sumUp, withLogs } from '../after-runs';
+import { followIntoPane, suggestResuming, sumUp, withLogs } from '../after-runs';
 import { EXIT, exitAfter, type Outcome, printProblems } from '../outcome';
 import { cancelOnSignals } from '../signals';
 import { showProgress } from '../terminal/progress';
+import { isTerminal } from '../terminal/text';
 import { type EngineOptions, withEngine } from '../with-engine';
 
 export type RunCall = RunFlags & EngineOptions & JobChoice;
@@ -36,6 +37,7 @@ export function runWith(file: string, flags: RunCall, execute: Execute): Promise
     const own = await execute(engine, orders, await showProgress(stream), cancel);
     const runs = await followIntoPane(own, state, store, stream, cancel);
     await sumUp(runs, store, stream);
+    if (isTerminal(process.stderr)) suggestResuming(runs, state);
     const leftOut = orders.map(({ job }) => job.name).filter((name) => !runs.some(({ job }) => job === name));
     if (leftOut.length > 0) console.error(`Left out, as a run did not succeed: ${listOf(leftOut, 'and')}.`);
     return { exit: exitAfter(runs), problems, runs: flags.json ? withLogs(runs, state) : [] };
