@@ -1,11 +1,10 @@
-import { CounterBadge, Tab as TabButton, TabList } from '@fluentui/react-components';
 import { type RefObject, useEffect, useEffectEvent, useState } from 'react';
 import { usePane } from './context';
 import { useExcel } from './excel-events';
-import { type Navigation, NavigationContext, stepAt, stepView, TABS, type Tab, type View } from './navigation';
+import { type Navigation, NavigationContext, stepAt, stepView, type Tab, type View } from './navigation';
 import { Boundary } from './parts/boundary';
-import { distinct } from './parts/messages';
 import { useMedia } from './parts/use-media';
+import { Tabs } from './tabs';
 import { StepEditor } from './views/editor/step-editor';
 import { History } from './views/history/history';
 import { RunPage } from './views/history/run-page';
@@ -19,14 +18,6 @@ import { SchedulePage } from './views/schedules/schedule-page';
 import { Schedules } from './views/schedules/schedules';
 import { VariableForm } from './views/variables/variable-form';
 import { Variables } from './views/variables/variables';
-
-const LABELS: Record<Tab, string> = {
-  jobs: 'Jobs',
-  schedules: 'Schedules',
-  variables: 'Variables',
-  history: 'History',
-  problems: 'Problems',
-};
 
 function pageOf(view: View) {
   switch (view.is) {
@@ -90,29 +81,9 @@ export function Stacks({ ownSelection }: { ownSelection: RefObject<string | unde
     jump,
     next: above[depth],
   });
-  const problems = distinct(overview.problems);
   return (
     <>
-      <nav aria-label="Views">
-        <TabList
-          size="small"
-          selectedValue={tab}
-          onTabSelect={(_, { value }) => (value === tab ? jump(tab) : setTab(value as Tab))}
-        >
-          {TABS.map((each) => (
-            <TabButton key={each} value={each}>
-              {LABELS[each]}{' '}
-              {each === 'problems' && (
-                <CounterBadge
-                  size="small"
-                  count={problems.length}
-                  color={problems.some(({ severity }) => severity === 'error') ? 'danger' : 'informative'}
-                />
-              )}
-            </TabButton>
-          ))}
-        </TabList>
-      </nav>
+      <Tabs chosen={tab} onChoose={(to) => (to === tab ? jump(tab) : setTab(to))} />
       <main className="stack" data-columns={Math.min(shown, stack.length)}>
         {stack.map((view, depth) => (
           <NavigationContext key={JSON.stringify(stack.slice(0, depth + 1))} value={navigationAt(depth)}>

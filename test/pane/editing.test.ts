@@ -134,6 +134,58 @@ describe.skipIf(lacksChromium)('editing in the pane', { tags: 'long' }, () => {
     await sees(code(page), draft);
   });
 
+  test('a new step is not scolded for an empty field, and a setting that a failure advises comes into view', async () => {
+    const desk = await deskWith([step('old', 'read_file', { from: 'bank.csv' })], { 'bank.csv': 'day\n03/12/2026\n' });
+    const { page } = await inExcel(desk);
+    await open(page, 'main');
+    await press(page, 'Add step');
+    await field(page, 'Type').selectOption('read_file');
+    await field(page, 'Description').fill('The statement');
+    const checked = page.waitForResponse(/drafts\/check/);
+    await field(page, 'Name').fill('bank');
+    expect(await (await checked).text()).toContain('needs the setting');
+    await press(page, 'More settings');
+    await sees(page, 'Date order');
+    await seesNo(page, 'needs the setting');
+    await press(page, 'More settings');
+    await seesNo(page, 'Date order');
+
+    await field(page, 'File').fill('bank.csv');
+    await press(page, 'Debug run');
+    const debug = page.getByRole('region', { name: 'Debug run' });
+    await sees(debug, /nothing changed The dates in column "day"/);
+    await field(page, 'Date order').selectOption('dmy');
+    await press(page, 'Debug run');
+    await previewed(page).toEqual([['2026-12-03']]);
+    await press(page, 'Discard');
+
+    await press(page, 'Back');
+    await press(page, 'Run');
+    await hasStatus(page, 'old', 'Failed');
+    await open(page, 'old');
+    await sees(page, 'In the last run, the dates');
+    await field(page, 'Date order').selectOption('dmy');
+    await press(page, 'Save');
+    await seesNo(page, 'not saved');
+    await seesNo(page, 'In the last run');
+  });
+
+  test("a loop's failure shows once, under its step's description, and a new step is offered the loop", async () => {
+    const desk = await deskWith([
+      sql('rows', 'select 900 as amount'),
+      step('each', 'for_each', { from: '${step_rows}' }),
+      step('ok', 'check', { code: '{!row.amount} < 500', inside: 'each', description: 'No claim is over the limit' }),
+    ]);
+    const { page } = await inExcel(desk);
+    await open(page, 'main');
+    await press(page, 'Run');
+    await hasStatus(page, 'each', 'Failed');
+    await sees(row(page, 'ok'), /No claim is over the limit.*not true/);
+    await seesNo(row(page, 'each'), 'not true');
+    await press(page, 'Add step');
+    expect(await field(page, 'Inside').selectOption('each')).toEqual(['each']);
+  });
+
   test('renaming a step or a variable updates every reference', async () => {
     const { page, excel } = await inExcel(await deskWithJob());
     await open(page, 'main');

@@ -5,7 +5,7 @@ import { lacksChromium } from '../support/browser';
 import { deskWith, sql, variable } from '../support/desk';
 import { say } from '../support/steps';
 import { inExcel, PANE, WIDE } from './support';
-import { button, hasStatus, open, press, previewed, sees, soon, tab } from './user';
+import { button, field, hasStatus, open, press, previewed, sees, soon, tab } from './user';
 
 const MARKUP = '<img src=x onerror=alert(1)><b id=made>bold</b>';
 
@@ -103,6 +103,20 @@ describe.skipIf(lacksChromium)('how the pane looks', { tags: 'long' }, () => {
         .soft(found, view)
         .toEqual({ violations: [], tooWide: 0, madeElements: 0, scheme: isDark ? 'dark' : 'light' });
     });
+  });
+
+  test("at 320 px the tabs take one line, with or without problems, and so do a step's buttons", async () => {
+    const { page, excel } = await inExcel(await deskWith([sql('one', 'select 1')]));
+    const lines = (selector) =>
+      page.locator(selector).evaluateAll((all) => new Set(all.map((each) => each.getBoundingClientRect().top)).size);
+    await open(page, 'main');
+    await open(page, 'one');
+    await field(page, 'Description').fill('changed');
+    await button(page, 'Discard').waitFor();
+    expect([await lines('nav [role=tab]'), await lines('.page-foot > button:visible')]).toEqual([1, 1]);
+    await excel.type('Steps!B2', 'sq');
+    await page.getByRole('tab', { name: 'Problems 1' }).waitFor();
+    expect(await lines('nav [role=tab]')).toBe(1);
   });
 
   test('a job is opened, run and edited with the keyboard alone', async () => {

@@ -32,7 +32,7 @@ describe.skipIf(lacksChromium)('running from the pane', () => {
     await tab(page, 'Graph');
     await page.getByLabel('load runs when extract succeeds').waitFor({ state: 'attached' });
     await press(page, /alert/);
-    await choose(page, 'More about alert', 'Folder, tags and trigger');
+    await choose(page, 'More about alert', 'Job settings');
     await field(page, 'Folder').fill('Ops/Night');
     await field(page, 'Tags').fill('pager');
     await press(page, 'Save');

@@ -44,7 +44,9 @@ export const overviewOptions = (client: Client) => replyOptions<Overview>(client
 export const useActivity = (): JobActivity[] =>
   useQuery(replyOptions<{ jobs: JobActivity[] }>(usePane().client, ['runs'], ['activity'])).data?.jobs ?? [];
 
-export const useRun = (id: string) => useQuery(replyOptions<RunDetail>(usePane().client, ['runs'], ['runs', id]));
+export const runOptions = (client: Client, id: string) => replyOptions<RunDetail>(client, ['runs'], ['runs', id]);
+
+export const useRun = (id: string) => useQuery(runOptions(usePane().client, id));
 
 /** For what changes with the sheets and when a run ends, but not with each of its steps. */
 function useSlowOptions<Reply>(path: string) {

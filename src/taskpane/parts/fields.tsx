@@ -1,7 +1,8 @@
 import { Field, Input, Select } from '@fluentui/react-components';
 import { useId } from 'react';
 import type { Problem } from '../../model/problems';
-import { Help, sentence } from './messages';
+import { Help } from './messages';
+import { sentence } from './wording';
 
 export interface FieldProps {
   label: string;

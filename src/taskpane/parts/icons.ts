@@ -34,4 +34,4 @@ export { SubtractCircleRegular } from '@fluentui/react-icons/svg/subtract-circle
 export { TableRegular } from '@fluentui/react-icons/svg/table';
 export { TableAddRegular } from '@fluentui/react-icons/svg/table-add';
 export { TableEditRegular } from '@fluentui/react-icons/svg/table-edit';
-export { WarningFilled } from '@fluentui/react-icons/svg/warning';
+export { WarningFilled, WarningRegular } from '@fluentui/react-icons/svg/warning';

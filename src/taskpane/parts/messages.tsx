@@ -5,24 +5,7 @@ import { isOver, type RunReport } from '../../model/events';
 import type { Problem } from '../../model/problems';
 import { problemsOf } from '../companion/client';
 import { PaneContext } from '../context';
-
-/** The engine names its options as the command line does. */
-const PANE_WORDS: [RegExp, string][] = [
-  [/with --to (\S+)\./, 'with Run to on "$1".'],
-  [/,? then run with --resume --in-doubt repeat.*/, ', and choose.'],
-  [/Run it without --resume\./, 'Choose Run.'],
-  [/Give it again: --var .*/, 'Give it again.'],
-  [/, or use --var for one run/, ', or give another value when you run it'],
-  [/To go back to the cell, use --reset .*/, 'To go back to the cell, choose Reset.'],
-  [/^--var: /, ''],
-  [/--resume carries it on\./, 'Resume carries it on.'],
-];
-
-export function sentence(message: string): string {
-  const text = PANE_WORDS.reduce((worded, [pattern, words]) => worded.replace(pattern, words), message);
-  // A file's or a setting's name keeps its spelling.
-  return /^\p{L}+ /u.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text;
-}
+import { sentence } from './wording';
 
 /** Several jobs may share a problem. */
 export const distinct = <Each extends Problem>(problems: Each[]): Each[] => [

@@ -3,9 +3,10 @@ import { count, type Problem } from '../../model/problems';
 import { usePane } from '../context';
 import { stepAt, stepView, useNavigation } from '../navigation';
 import { ErrorCircleFilled, WarningFilled } from '../parts/icons';
-import { distinct, sentence } from '../parts/messages';
+import { distinct } from '../parts/messages';
 import { Empty, Page, Row } from '../parts/page';
 import { dotted } from '../parts/status';
+import { sentence } from '../parts/wording';
 
 const MOST_SHOWN = 200;
 

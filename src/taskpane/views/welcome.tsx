@@ -38,7 +38,7 @@ export function Welcome() {
           </Row>
         )}
         <Row icon={<TableAddRegular />} title="Add empty sheets" onOpen={choosing({ kind: 'blank' })}>
-          <span className="quiet">Steps, Variables and Jobs, with drop-downs and hints.</span>
+          <span className="quiet">Steps, Variables, Jobs and Schedules, with drop-downs and hints.</span>
         </Row>
       </ul>
       <h3>Or try an example</h3>

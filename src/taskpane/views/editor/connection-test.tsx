@@ -4,7 +4,8 @@ import type { StepChange } from '../../../model/api/requests';
 import { useAction } from '../../companion/queries';
 import { usePane } from '../../context';
 import { PlugConnectedRegular } from '../../parts/icons';
-import { Failure, sentence } from '../../parts/messages';
+import { Failure } from '../../parts/messages';
+import { sentence } from '../../parts/wording';
 
 const INTENTS = { ok: 'success', fault: 'error', unknown: 'info' } as const;
 

@@ -1,11 +1,19 @@
 import { useEffect, useRef } from 'react';
 import { isOver } from '../../../model/events';
+import type { Problem } from '../../../model/problems';
 import { useRun } from '../../companion/queries';
 import { Failure, ProblemBars, problemIn } from '../../parts/messages';
 import { changesText, dotted, StatusIcon, statusLabel, stepFigures } from '../../parts/status';
+import { withoutStepName } from '../../parts/wording';
 import { CancelButton } from '../history/cancel-button';
 import { RunLog } from '../history/run-log';
 import { Preview } from '../results/preview';
+
+/** A draft has no cell yet, or one that says something else. An earlier step's failure keeps its own. */
+function withoutPlace(problem: Problem, step: string): Problem {
+  const message = withoutStepName(problem.message, step);
+  return message === problem.message ? problem : { ...problem, cell: null, message };
+}
 
 /** How a draft fared. */
 export function DebugRun({ id, step }: { id: string; step: string }) {
@@ -18,6 +26,7 @@ export function DebugRun({ id, step }: { id: string; step: string }) {
     return () => observer.disconnect();
   }, []);
   const report = run?.steps.findLast(({ name }) => name === step);
+  const failure = run?.error ?? report?.error;
   const status = run?.status === 'success' && report ? report.status : run?.status;
   return (
     <section ref={element} className="flow close debug" aria-label="Debug run">
@@ -31,7 +40,7 @@ export function DebugRun({ id, step }: { id: string; step: string }) {
             </span>
           </div>
           {report?.changes && <p>{changesText(report)}.</p>}
-          <ProblemBars problems={[run.error ?? report?.error].flatMap((text) => (text ? problemIn(text) : []))} />
+          {failure && <ProblemBars problems={[withoutPlace(problemIn(failure), step)]} />}
           <RunLog log={run.log.filter((entry) => entry.step === step)} />
           {isOver(run) && run.results.includes(step) && <Preview job={run.job} step={step} run={id} />}
         </>

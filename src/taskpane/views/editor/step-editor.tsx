@@ -1,12 +1,14 @@
 import { Button } from '@fluentui/react-components';
+import { useQuery } from '@tanstack/react-query';
 import { type KeyboardEvent, useId, useState } from 'react';
 import type { JobOutline, RunDetail, StepOutline } from '../../../model/api/replies';
-import { useAction, useActivity } from '../../companion/queries';
+import { runOptions, useAction, useActivity } from '../../companion/queries';
 import { usePane } from '../../context';
 import { findStep, useNavigation, type View } from '../../navigation';
 import { BeakerRegular, TableRegular } from '../../parts/icons';
 import { CellLink, Failure, ProblemBars, problemIn } from '../../parts/messages';
 import { Empty, IconButton, Page } from '../../parts/page';
+import { withoutStepName } from '../../parts/wording';
 import { factsOf } from '../step-list/step-facts';
 import { ConnectionTest } from './connection-test';
 import { DebugRun } from './debug-run';
@@ -23,12 +25,15 @@ function Editor({ view, job, step }: { view: Props; job: JobOutline | undefined;
   const { change, isChanged, setDraft, discard } = useDraft(view.job, step);
   const problems = useDraftProblems(change, facts?.problems ?? []);
   const [debugged, setDebugged] = useState<{ id: string; step: string }>();
+  const debugError = useQuery({ ...runOptions(client, debugged?.id ?? ''), enabled: debugged !== undefined }).data
+    ?.error;
   const name = change.draft.name.trim().normalize();
   const form = useId();
 
   const save = useAction('definitions', async () => {
     await client.post(['edits'], { kind: 'step', ...change });
     if (view.newJob) await client.post(['edits'], { kind: 'job', job: view.job, fields: view.newJob });
+    return run?.id;
   });
   const debug = useAction('runs', async () => {
     await connection.tellLocation();
@@ -103,12 +108,14 @@ function Editor({ view, job, step }: { view: Props; job: JobOutline | undefined;
       onClick={() => open({ is: 'result', job: view.job, step: step.draft.name })}
     />
   );
-  const lastError = !isChanged && !debugged && run?.kind !== 'dry' && facts?.report?.error;
+  const failure = run?.kind !== 'dry' && facts?.report?.error ? problemIn(facts.report.error) : undefined;
+  // Once the step has been edited, the failure may be mended.
+  const isFailureShown = !isChanged && !debugged && !(save.isSuccess && save.data === run?.id);
   return (
     <Page title={step ? step.draft.name || 'No name' : 'New step'} subtitle={subtitle} tools={tools} footer={footer}>
-      {lastError && (
+      {failure && isFailureShown && (
         <ProblemBars
-          problems={[{ ...problemIn(lastError), message: `in the last run, ${problemIn(lastError).message}` }]}
+          problems={[{ ...failure, message: `in the last run, ${withoutStepName(failure.message, name)}` }]}
         />
       )}
       <form
@@ -126,6 +133,8 @@ function Editor({ view, job, step }: { view: Props; job: JobOutline | undefined;
           job={job}
           draft={change.draft}
           problems={problems}
+          isNew={!step}
+          failure={debugError ?? facts?.report?.error ?? undefined}
           onChange={setDraft}
           connectionTest={<ConnectionTest key={change.draft.settings.connection} change={change} />}
         />

@@ -36,25 +36,37 @@ const VARIABLE_COLUMNS = { type: 'Type of the value', variable_scope: 'Scope', k
 const COLUMN_LABELS = { ...FLOW_COLUMNS, ...VARIABLE_COLUMNS, description: 'Description' };
 type ColumnKey = keyof typeof COLUMN_LABELS;
 
+/** As in `Set date_order: dmy` or `set encoding`. */
+const settingsAdvisedIn = (message = ''): string[] =>
+  [...message.matchAll(/\b[Ss]et (\w+)|\b(\w+): /g)].map(([, set, keyed]) => set ?? keyed ?? '');
+
 interface Props {
   jobName: string;
   job: JobOutline | undefined;
   draft: StepDraft;
   problems: DraftProblem[];
+  isNew: boolean;
+  /** The step's latest error. A setting that it advises is brought into view. */
+  failure: string | undefined;
   onChange(draft: StepDraft): void;
   /** Stands below the setting that names a server. */
   connectionTest: ReactNode;
 }
 
 /** A step's form, made from its type's declaration. */
-export function StepFields({ jobName, job, draft, problems, onChange, connectionTest }: Props) {
+export function StepFields({ jobName, job, draft, problems, isNew, failure, onChange, connectionTest }: Props) {
   const { jobs } = usePane().overview;
   const vocabulary = useVocabulary(jobName, job, draft);
   const variables = useVariables().data ?? [];
   const isKnown = STEP_TYPE_NAMES.includes(draft.type);
   const schemas = isKnown ? schemasOf(draft.type) : new Map<string, never>();
   // A field does not move to another section while it is being filled in.
-  const [filled] = useState([...Object.keys(draft.settings), ...Object.keys(draft.columns)]);
+  const [filled, setFilled] = useState([...Object.keys(draft.settings), ...Object.keys(draft.columns)]);
+  const advised = settingsAdvisedIn(failure).filter((key) => schemas.has(key) && !filled.includes(key));
+  if (advised.length > 0) setFilled([...filled, ...advised]);
+  const blocks = (job?.steps ?? []).flatMap(({ draft: other }) =>
+    other.name !== draft.name && typeOf(other)?.block ? other.name : [],
+  );
   const placed = new Set<DraftProblem>();
   const problemIn = (column: string, isInView = true) => {
     const problem = problems.find((each) => each.column === column);
@@ -65,12 +77,16 @@ export function StepFields({ jobName, job, draft, problems, onChange, connection
   const setting = (key: string, isInView?: boolean) => {
     const schema = schemas.get(key);
     const { label = key, help, place = 'text', choices } = schema ? infoOf(schema) : {};
+    const value = draft.settings[key] ?? '';
+    const problem = problemIn(`details.${key}`, isInView);
+    const mustBeFilled = schema && isRequired(schema);
     const props = {
       label,
       help,
-      isRequired: schema && isRequired(schema),
-      problem: problemIn(`details.${key}`, isInView),
-      value: draft.settings[key] ?? '',
+      isRequired: mustBeFilled,
+      // It is no mistake not to have got to a field yet.
+      problem: isNew && mustBeFilled && value === '' ? undefined : problem,
+      value,
       onChange: (text: string) => onChange({ ...draft, settings: { ...draft.settings, [key]: text } }),
     };
     if (key === 'connection')
@@ -97,10 +113,7 @@ export function StepFields({ jobName, job, draft, problems, onChange, connection
   };
   const column = (key: ColumnKey, isInView?: boolean) => {
     const { hint, choices: listed }: ColumnInfo = COLUMNS.Steps[key];
-    const blocks = job?.steps.flatMap(({ draft: other }) =>
-      other.name !== draft.name && typeOf(other)?.block ? other.name : [],
-    );
-    const choices = key === 'inside' ? (blocks ?? []) : listed;
+    const choices = key === 'inside' ? blocks : listed;
     const props = {
       label: COLUMN_LABELS[key],
       help: key === 'description' ? undefined : hint,
@@ -134,7 +147,7 @@ export function StepFields({ jobName, job, draft, problems, onChange, connection
     ...FLOW_COLUMNS,
   }) as ColumnKey[];
   const mainColumns = (Object.keys(COLUMN_LABELS) as ColumnKey[]).filter(
-    (key) => key === 'description' || filled.includes(key),
+    (key) => key === 'description' || filled.includes(key) || (key === 'inside' && blocks.length > 0),
   );
   const changeType = (type: StepTypeName) => {
     const settings = Object.entries(draft.settings).filter(([key]) => schemasOf(type).has(key));

@@ -5,9 +5,10 @@ import { duration, isOver, type MissedSlots, missedInWords, RUN_STATUSES, type R
 import { useActivity } from '../../companion/queries';
 import { usePane } from '../../context';
 import { useNavigation } from '../../navigation';
-import { Failure, problemIn, sentence } from '../../parts/messages';
+import { Failure, problemIn } from '../../parts/messages';
 import { Empty, Page, Row } from '../../parts/page';
 import { dotted, moment, runCause, StatusIcon, statusLabel } from '../../parts/status';
+import { sentence } from '../../parts/wording';
 
 const PAGE = 50;
 

@@ -38,7 +38,7 @@ export function JobPage({ name }: { name: string }) {
   const tools = (
     <MoreMenu label={`More about ${name}`}>
       <MenuItem icon={<EditRegular />} onClick={() => open({ is: 'job form', job: name })}>
-        Folder, tags and trigger
+        Job settings
       </MenuItem>
       <MenuItem icon={<CalendarClockRegular />} onClick={() => jump('schedules', { is: 'schedule form', job: name })}>
         New schedule
@@ -53,7 +53,7 @@ export function JobPage({ name }: { name: string }) {
   return (
     <Page title={name} subtitle={dotted(folderOf(job), nextRun(job, overview.jobs, schedules))} tools={tools}>
       {job.fields.description && <p className="message">{job.fields.description}</p>}
-      <div className="toolbar tight">
+      <div className="toolbar">
         <Button
           appearance="primary"
           icon={<PlayFilled />}

@@ -5,6 +5,7 @@ import type { RunRequest } from '../../../model/api/requests';
 import { useAction } from '../../companion/queries';
 import { usePane } from '../../context';
 import { Failure } from '../../parts/messages';
+import { isInDoubt, lacksSecret } from '../../parts/wording';
 import { RunDialog } from './run-dialog';
 
 export type Wish = RunRequest & { job: string };
@@ -46,13 +47,13 @@ export function useStarter(onStarted?: (run: RunDetail) => void) {
   ) : (
     <>
       <Failure error={action.error} />
-      {last && refusal.includes('--in-doubt') && (
+      {last && isInDoubt(refusal) && (
         <div className="toolbar">
-          <Button onClick={() => start({ ...last, inDoubt: 'repeat' })}>They are missing: append them</Button>
-          <Button onClick={() => start({ ...last, inDoubt: 'skip' })}>They are there: go on</Button>
+          <Button onClick={() => start({ ...last, inDoubt: 'repeat' })}>It is missing: do it again</Button>
+          <Button onClick={() => start({ ...last, inDoubt: 'skip' })}>It is there: go on</Button>
         </div>
       )}
-      {last && refusal.includes('Give it again') && (
+      {last && lacksSecret(refusal) && (
         <Button onClick={() => action.mutate({ wish: last, asks: ({ isSecret }) => isSecret })}>Give it again</Button>
       )}
     </>

@@ -6,9 +6,10 @@ import { useAction, useSchedules } from '../../companion/queries';
 import { usePane } from '../../context';
 import { useNavigation } from '../../navigation';
 import * as icons from '../../parts/icons';
-import { Failure, sentence } from '../../parts/messages';
+import { Failure } from '../../parts/messages';
 import { Empty, Page, Row } from '../../parts/page';
 import { dotted, StatusIcon, slotText } from '../../parts/status';
+import { sentence } from '../../parts/wording';
 import { ServedNotice } from './notices';
 
 export const problemsOfSchedule = ({ problems }: Overview, { schedule: name }: ScheduleOutline): Problem[] =>

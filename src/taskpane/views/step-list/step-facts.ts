@@ -9,6 +9,8 @@ import type { Status } from '../../parts/status';
 export interface StepFacts extends StepOutline {
   report: StepReport | undefined;
   status: Status;
+  /** A block repeats the error of the step inside it that failed, which this leaves out. */
+  ownError: string | undefined;
   problems: Problem[];
   /** The blocks around it, innermost first. */
   blocks: StepOutline[];
@@ -39,6 +41,10 @@ export function factsOf({ steps, isEnabled }: JobOutline, run: RunReport | undef
       const other = byRow.get(row);
       return other ? { step: other, reason } : [];
     });
-    return { ...step, report, status, problems, blocks, waits };
+    const error = report?.error ?? undefined;
+    const isPassedOn =
+      error &&
+      steps.some(({ draft }) => draft.columns.inside?.trim() === name && reports.get(draft.name)?.error === error);
+    return { ...step, report, status, ownError: isPassedOn ? undefined : error, problems, blocks, waits };
   });
 }

@@ -3,9 +3,10 @@ import type { Reason } from '../../../model/plan/plan';
 import { usePane } from '../../context';
 import { stepView, useNavigation } from '../../navigation';
 import { ArrowDownRegular, ArrowUpRegular, PlayCircleRegular, TableEditRegular, TableRegular } from '../../parts/icons';
-import { problemIn, sentence } from '../../parts/messages';
+import { problemIn } from '../../parts/messages';
 import { MoreMenu, Row } from '../../parts/page';
 import { changesText, dotted, StatusIcon, stepFigures } from '../../parts/status';
+import { sentence, withoutStepName } from '../../parts/wording';
 import type { Wish } from '../jobs/starter';
 import type { StepFacts } from './step-facts';
 
@@ -62,7 +63,7 @@ export function StepRow({ step, isCurrent, resultRun, start }: Props) {
     </MoreMenu>
   );
   const error =
-    problems.find(({ severity }) => severity === 'error') ?? (report?.error ? problemIn(report.error) : undefined);
+    problems.find(({ severity }) => severity === 'error') ?? (step.ownError ? problemIn(step.ownError) : undefined);
   return (
     <Row
       icon={<StatusIcon status={status} />}
@@ -76,6 +77,7 @@ export function StepRow({ step, isCurrent, resultRun, start }: Props) {
       <span className="quiet ellipsis">
         {dotted(draft.type, to ? `to ${to}` : !from.startsWith('${step_') && from)}
       </span>{' '}
+      {draft.columns.description && <span className="small clamped">{draft.columns.description} </span>}
       {Object.entries(WAIT_WORDS).map(([reason, [verb, why]]) => {
         const names = waits.flatMap((wait) => (wait.reason === reason ? wait.step.draft.name : []));
         return (
@@ -87,7 +89,7 @@ export function StepRow({ step, isCurrent, resultRun, start }: Props) {
         );
       })}
       {report?.changes && <span className="named small">{changesText(report)}</span>}
-      {error && <span className="error clamped">{sentence(error.message.replace(`step "${draft.name}": `, ''))}</span>}
+      {error && <span className="error clamped">{sentence(withoutStepName(error.message, draft.name))}</span>}
     </Row>
   );
 }

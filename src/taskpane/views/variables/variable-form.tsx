@@ -108,7 +108,7 @@ function Form({ variable }: { variable: VariableOutline | undefined }) {
     const choices = key === 'job' ? overview.jobs.map(({ name }) => name) : column.choices;
     const props = {
       label,
-      help,
+      help: key === 'step_name' && !variable ? 'Letters, digits and _. Steps use it as `${NAME}`.' : help,
       value: edits[key] ?? was[key] ?? '',
       onChange: (text: string) => setEdits({ ...edits, [key]: text }),
     };
