@@ -5,6 +5,7 @@ import { attachRequest } from '../model/api/requests';
 import { withToken } from './guards';
 import { bodyOf, Refusal } from './refusal';
 import type { OfWorkbook } from './routes/context';
+import { draftRoutes } from './routes/drafts';
 import { editRoutes } from './routes/edits';
 import { resultRoutes } from './routes/results';
 import { runRoutes } from './routes/runs';
@@ -30,7 +31,15 @@ export function api(token: string, services: Omit<OfWorkbook['Variables'], 'book
     for (const name of ['store', 'shelf', 'runner', 'previews'] as const) context.set(name, services[name]);
     return next();
   });
-  for (const routes of [workbookRoutes, runRoutes, resultRoutes, variableRoutes, scheduleRoutes, editRoutes])
+  for (const routes of [
+    workbookRoutes,
+    runRoutes,
+    resultRoutes,
+    variableRoutes,
+    scheduleRoutes,
+    editRoutes,
+    draftRoutes,
+  ])
     ofWorkbook.route('/', routes);
   return new Hono()
     .use(withToken(token), bodyLimit({ maxSize: LARGEST_BODY_MB * 2 ** 20, onError: refuseLargeBody }))

@@ -1,22 +1,18 @@
 import { parse } from 'node:path';
 import { Hono } from 'hono';
 import { carryKept } from '../../engine/current-values';
-import { testConnections } from '../../engine/test-connections';
 import { EXAMPLE_NAMES, planSetup } from '../../examples';
 import { addBeside } from '../../files/add-beside';
-import type { DraftProblem } from '../../model/api/replies';
-import { draftRequest, type EditRequest, editRequest, type StepChange, setupRequest } from '../../model/api/requests';
+import { type EditRequest, editRequest, setupRequest } from '../../model/api/requests';
 import type { Definitions } from '../../model/definitions';
 import { applyEdit, type SheetEdit, saveJob, saveSchedule, saveVariable } from '../../model/edits';
 import { Editor } from '../../model/edits/editor';
 import { nameCell } from '../../model/edits/rename';
 import { parseChoice } from '../../model/keywords';
-import { outermost } from '../../model/plan/parts';
-import { Fault, problemOf } from '../../model/problems';
+import { Fault } from '../../model/problems';
 import type { Grid } from '../../model/sheets/grid';
 import { LiveBook } from '../books/live-book';
-import { bodyOf, Refusal } from '../refusal';
-import { runDetail } from '../run-detail';
+import { bodyOf } from '../refusal';
 import { refuseUnlessReady } from '../runner';
 import { planStepChange, refuseMask } from '../step-change';
 import type { OfWorkbook } from './context';
@@ -33,15 +29,6 @@ function planEdit(grids: Grid[], request: EditRequest): SheetEdit {
     throw new Fault(`"${was.name}" is no longer in ${was.cell}, so nothing was saved. Open it again.`);
   refuseMask(fields['details.var_value'], was?.cell);
   return saveVariable(grids, was?.cell, fields);
-}
-
-/** By cell, the columns of the draft's own row. */
-function cellsOfDraft(grids: Grid[], { job, draft }: StepChange): Map<string | null, string> {
-  const name = draft.name.trim().normalize();
-  const rows = new Editor(grids).steps().filter((row) => row.job === job && row.name === name);
-  return new Map(
-    rows.flatMap(({ sheet, number }) => sheet.columns.map((column) => [sheet.cellName(number, column), column])),
-  );
 }
 
 export const editRoutes = new Hono<OfWorkbook>()
@@ -83,64 +70,4 @@ export const editRoutes = new Hono<OfWorkbook>()
     // All that it can run is what the user has just asked for.
     if (book instanceof LiveBook) book.trust();
     return context.json({});
-  })
-
-  .post('/drafts/check', async (context) => {
-    const { book, env } = context.var;
-    const change = await bodyOf(context, draftRequest);
-    const before = await book.recentGrids();
-    let grids: Grid[];
-    try {
-      grids = applyEdit(before, planStepChange(before, change));
-    } catch (error) {
-      if (!(error instanceof Fault)) throw error;
-      return context.json<{ problems: DraftProblem[] }>({ problems: [problemOf(error)] });
-    }
-    const columns = cellsOfDraft(grids, change);
-    const all = await book.withEngine(grids, env, (engine) => engine.check());
-    const problems = all.flatMap((each) => (columns.has(each.cell) ? { ...each, column: columns.get(each.cell) } : []));
-    return context.json<{ problems: DraftProblem[] }>({ problems });
-  })
-
-  .post('/drafts/connect', async (context) => {
-    const { book, env } = context.var;
-    refuseUnlessReady(book);
-    const change = await bodyOf(context, draftRequest);
-    const before = await book.grids();
-    const tests = await book.withEngine(applyEdit(before, planStepChange(before, change)), env, (engine) => {
-      const job = engine.project.definitions.jobs.get(change.job);
-      const step = job?.steps.find(({ name }) => name === change.draft.name.trim().normalize());
-      return job && step ? testConnections(engine, [[job, step]], context.req.raw.signal) : [];
-    });
-    if (tests.length === 0) throw new Fault('the step reaches no server yet. Fill in its name and its connection.');
-    return context.json({ tests });
-  })
-
-  .post('/drafts/run', async (context) => {
-    const { book, env, runner } = context.var;
-    refuseUnlessReady(book);
-    const change = await bodyOf(context, draftRequest);
-    const before = await book.grids();
-    const grids = applyEdit(before, planStepChange(before, change));
-    const step = outermostName(grids, change);
-    const start = (extent: 'only' | 'to') =>
-      runner.start(book, {
-        grids,
-        request: { env },
-        choice: { job: [change.job] },
-        options: { part: { extent, step }, isDry: true, trigger: 'DEBUG' },
-      });
-    // Earlier results are used where they still hold, and made afresh where they do not.
-    const id = await start('only').catch((error) => (error instanceof Refusal ? start('to') : Promise.reject(error)));
-    return context.json(runDetail(book.state(env), id), 202);
   });
-
-/** A step inside a block runs only with that block. */
-function outermostName(grids: Grid[], { job, draft }: StepChange): string {
-  const name = draft.name.trim().normalize();
-  const step = new Editor(grids)
-    .definitions()
-    .jobs.get(job)
-    ?.steps.find((each) => each.name === name);
-  return step ? outermost(step).name : name;
-}

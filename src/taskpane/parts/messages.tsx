@@ -1,5 +1,5 @@
-import { Link, MessageBar, MessageBarBody } from '@fluentui/react-components';
-import { useContext } from 'react';
+import { Link, MessageBar, MessageBarBody, type MessageBarIntent, MessageBarTitle } from '@fluentui/react-components';
+import { type ReactNode, useContext } from 'react';
 import { parseRange } from '../../model/address';
 import { isOver, type RunReport } from '../../model/events';
 import type { Problem } from '../../model/problems';
@@ -39,11 +39,31 @@ export function ProblemBars({ problems }: { problems: Problem[] }) {
   return distinct(problems).map(({ cell, severity, message }) => (
     <MessageBar key={cell + message} intent={severity} layout="multiline">
       <MessageBarBody className="message">
-        {cell && <CellLink cell={cell} />} {sentence(message)}
+        {cell && (
+          <>
+            <CellLink cell={cell} />{' '}
+          </>
+        )}
+        {sentence(message)}
       </MessageBarBody>
     </MessageBar>
   ));
 }
+
+interface NoticeProps {
+  intent: MessageBarIntent;
+  title?: string;
+  role?: 'status' | 'alert';
+  children: ReactNode;
+}
+
+export const Notice = ({ title, children, ...look }: NoticeProps) => (
+  <MessageBar layout="multiline" {...look}>
+    <MessageBarBody>
+      {title && <MessageBarTitle>{title}</MessageBarTitle>} {children}
+    </MessageBarBody>
+  </MessageBar>
+);
 
 export function Failure({ error }: { error: unknown }) {
   if (!error) return null;

@@ -1,24 +1,14 @@
-import {
-  Button,
-  Field,
-  Input,
-  MessageBar,
-  MessageBarBody,
-  MessageBarTitle,
-  ProgressBar,
-} from '@fluentui/react-components';
+import { Button, Field, Input, ProgressBar } from '@fluentui/react-components';
 import { count } from '../../model/problems';
 import { signIn } from '../companion/client';
 import { useExcel } from '../excel-events';
+import { Notice } from '../parts/messages';
 import { Empty } from '../parts/page';
 
 export const CompanionGone = () => (
-  <MessageBar intent="error" layout="multiline" role="alert">
-    <MessageBarBody>
-      <MessageBarTitle>The companion is not running.</MessageBarTitle> Start it with <code>run-workbook serve</code>.
-      This page then reconnects by itself.
-    </MessageBarBody>
-  </MessageBar>
+  <Notice intent="error" role="alert" title="The companion is not running.">
+    Start it with <code>run-workbook serve</code>. This page then reconnects by itself.
+  </Notice>
 );
 
 export function SignIn({ isInExcel }: { isInExcel?: boolean }) {
@@ -53,12 +43,9 @@ export function ExcelNotices() {
   return (
     <>
       {isWaiting && (
-        <MessageBar intent="warning" layout="multiline" role="status">
-          <MessageBarBody>
-            <MessageBarTitle>A cell is being edited.</MessageBarTitle> Press Enter or Esc in Excel, and the pane goes
-            on.
-          </MessageBarBody>
-        </MessageBar>
+        <Notice intent="warning" role="status" title="A cell is being edited.">
+          Press Enter or Esc in Excel, and the pane goes on.
+        </Notice>
       )}
       {writing && (
         <Field

@@ -3,7 +3,7 @@ import type { Reach } from '../../model/reach';
 import { useAction } from '../companion/queries';
 import { usePane } from '../context';
 import { ShieldCheckmarkRegular } from '../parts/icons';
-import { Failure } from '../parts/messages';
+import { Failure, Notice } from '../parts/messages';
 
 const REACH_LABELS: Record<keyof Reach, string> = {
   reads: 'Reads',
@@ -89,11 +89,8 @@ export function Standing() {
   if (standing === 'untrusted' && hasDefinitions) return <Untrusted />;
   if (standing !== 'unsaved') return null;
   return (
-    <MessageBar intent="info" layout="multiline">
-      <MessageBarBody>
-        <MessageBarTitle>Save the workbook to run its jobs.</MessageBarTitle> Their paths start at its folder, and their
-        history belongs to its file.
-      </MessageBarBody>
-    </MessageBar>
+    <Notice intent="info" title="Save the workbook to run its jobs.">
+      Their paths start at its folder, and their history belongs to its file.
+    </Notice>
   );
 }

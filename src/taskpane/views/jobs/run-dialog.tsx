@@ -1,11 +1,11 @@
-import { Checkbox, MessageBar, MessageBarBody } from '@fluentui/react-components';
+import { Checkbox } from '@fluentui/react-components';
 import { useState } from 'react';
 import type { VariableOutline } from '../../../model/api/replies';
 import { listOf } from '../../../model/problems';
 import { usePane } from '../../context';
 import { changedIn } from '../../parts/fields';
 import { FormDialog } from '../../parts/form-dialog';
-import { Failure } from '../../parts/messages';
+import { Failure, Notice } from '../../parts/messages';
 import { editableText, TypedField } from '../variables/typed-field';
 import type { Wish } from './starter';
 
@@ -53,9 +53,7 @@ export function RunDialog({ wish, variables, error, isBusy, onRun, onClose }: Pr
         />
       )}
       {Object.keys(overrides).length > 0 && watermarks.length > 0 && !wish.dryRun && (
-        <MessageBar intent="warning" layout="multiline">
-          <MessageBarBody>A run with changed values does not move {listOf(watermarks, 'or')} on.</MessageBarBody>
-        </MessageBar>
+        <Notice intent="warning">A run with changed values does not move {listOf(watermarks, 'or')} on.</Notice>
       )}
       <Failure error={error} />
     </FormDialog>

@@ -1,21 +1,11 @@
-import {
-  Button,
-  Menu,
-  MenuButton,
-  MenuItem,
-  MenuList,
-  MenuPopover,
-  MenuTrigger,
-  MessageBar,
-  MessageBarBody,
-} from '@fluentui/react-components';
+import { Button, Menu, MenuButton, MenuItem, MenuList, MenuPopover, MenuTrigger } from '@fluentui/react-components';
 import { useQuery } from '@tanstack/react-query';
 import { cellName } from '../../../model/address';
 import type { LatestResults } from '../../../model/api/replies';
 import { replyOptions, useAction, useRun } from '../../companion/queries';
 import { usePane } from '../../context';
 import { ArrowDownloadRegular, TableAddRegular } from '../../parts/icons';
-import { Failure } from '../../parts/messages';
+import { Failure, Notice } from '../../parts/messages';
 import { Empty, Page } from '../../parts/page';
 import { dotted, moment } from '../../parts/status';
 import { Preview, type ResultRef } from './preview';
@@ -44,9 +34,9 @@ function StoredResult({ job, step, run }: ResultRef) {
     <>
       <Failure error={toSheet.error ?? download.error} />
       {toSheet.data && (
-        <MessageBar intent="success" layout="multiline" role="status">
-          <MessageBarBody>The rows are in the new sheet {toSheet.data}.</MessageBarBody>
-        </MessageBar>
+        <Notice intent="success" role="status">
+          The rows are in the new sheet {toSheet.data}.
+        </Notice>
       )}
       <Button icon={<TableAddRegular />} disabledFocusable={toSheet.isPending} onClick={() => toSheet.mutate()}>
         To new sheet

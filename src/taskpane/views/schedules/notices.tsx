@@ -9,16 +9,16 @@ import {
 import { listOf } from '../../../model/problems';
 import { useAction, useSchedules } from '../../companion/queries';
 import { usePane } from '../../context';
-import { Failure } from '../../parts/messages';
+import { Failure, Notice } from '../../parts/messages';
 
 export function UnsavedNotice() {
   const { standing } = usePane().overview;
   const { data } = useSchedules();
   if (!data || data.isSaved || standing !== 'ready' || (data.schedules.length === 0 && !data.isServed)) return null;
   return (
-    <MessageBar intent="info" layout="multiline" role="status">
-      <MessageBarBody>Schedules run the saved file, which differs from this one. Save the workbook.</MessageBarBody>
-    </MessageBar>
+    <Notice intent="info" role="status">
+      Schedules run the saved file, which differs from this one. Save the workbook.
+    </Notice>
   );
 }
 
