@@ -1,9 +1,10 @@
 import { CounterBadge, Tab as TabButton, TabList } from '@fluentui/react-components';
 import { usePane } from './context';
 import { TABS, type Tab } from './navigation';
-import { WarningRegular } from './parts/icons';
+import { CheckmarkCircleRegular } from './parts/icons';
 import { distinct } from './parts/messages';
 import { useMedia } from './parts/use-media';
+import { isBlankStart } from './parts/wording';
 
 const LABELS: Record<Tab, string> = {
   jobs: 'Jobs',
@@ -13,9 +14,9 @@ const LABELS: Record<Tab, string> = {
   problems: 'Problems',
 };
 
-/** A narrow pane has no room for the word, so a sign or the count stands for it. */
+/** A narrow pane has no room for the word, so a tick or the count stands for it. */
 function ProblemsLabel() {
-  const problems = distinct(usePane().overview.problems);
+  const problems = distinct(usePane().overview.problems).filter(({ message }) => !isBlankStart(message));
   const isNarrow = useMedia('(max-width: 420px)');
   const hasErrors = problems.some(({ severity }) => severity === 'error');
   return (
@@ -26,7 +27,7 @@ function ProblemsLabel() {
         count={problems.length}
         color={hasErrors ? 'danger' : 'informative'}
       />
-      {isNarrow && problems.length === 0 && <WarningRegular className="tab-sign" />}
+      {isNarrow && problems.length === 0 && <CheckmarkCircleRegular className="tab-sign" />}
     </>
   );
 }

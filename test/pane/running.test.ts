@@ -137,6 +137,19 @@ describe.skipIf(lacksChromium)('running from the pane', () => {
     expect(readFileSync(await download.path(), 'utf8')).toMatch(/^\ufeffn,code\r?\n0,\r?\n1,01\r?\n/);
   });
 
+  test("a failed check's result says that it is the offenders", async () => {
+    const desk = await deskWith([
+      sql('rows', 'from range(3)'),
+      step('ok', 'check', { from: '${step_rows}', code: 'range < 2' }),
+    ]);
+    await desk.run();
+    const { page } = await inExcel(desk);
+    await open(page, 'main');
+    await choose(page, 'Actions for ok', 'See its result');
+    await previewed(page).toEqual([['2']]);
+    await sees(page, 'These are the rows that failed the check.');
+  });
+
   test('History has headless runs, with their timeline, variables, log, errors and results', async () => {
     const desk = await deskWith(
       sheetsOf(

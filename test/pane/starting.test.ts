@@ -56,6 +56,8 @@ describe.skipIf(lacksChromium)('a workbook with no definitions', { tags: 'long' 
     const desk = await deskWith({ Data: DATA });
     const page = await inBrowser(await serve(desk, 'book.xlsx'));
     await open(page, 'Add empty sheets');
+    await sees(page, 'No jobs yet');
+    expect(await page.getByRole('tab').last().innerText()).not.toMatch(/\d/);
     await press(page, 'New job');
     await field(page, 'Name').fill('monthly');
     await field(page, 'Folder').fill('Finance');

@@ -9,7 +9,7 @@ export { ArrowUpRegular } from '@fluentui/react-icons/svg/arrow-up';
 export { BeakerRegular } from '@fluentui/react-icons/svg/beaker';
 export { BracesRegular } from '@fluentui/react-icons/svg/braces';
 export { CalendarClockRegular } from '@fluentui/react-icons/svg/calendar-clock';
-export { CheckmarkCircleFilled } from '@fluentui/react-icons/svg/checkmark-circle';
+export { CheckmarkCircleFilled, CheckmarkCircleRegular } from '@fluentui/react-icons/svg/checkmark-circle';
 export { ChevronLeftRegular } from '@fluentui/react-icons/svg/chevron-left';
 export { ChevronRightRegular } from '@fluentui/react-icons/svg/chevron-right';
 export { CircleRegular } from '@fluentui/react-icons/svg/circle';
@@ -34,4 +34,4 @@ export { SubtractCircleRegular } from '@fluentui/react-icons/svg/subtract-circle
 export { TableRegular } from '@fluentui/react-icons/svg/table';
 export { TableAddRegular } from '@fluentui/react-icons/svg/table-add';
 export { TableEditRegular } from '@fluentui/react-icons/svg/table-edit';
-export { WarningFilled, WarningRegular } from '@fluentui/react-icons/svg/warning';
+export { WarningFilled } from '@fluentui/react-icons/svg/warning';

@@ -18,6 +18,9 @@ export const PANE_WORDS: [RegExp, string][] = [
 export const isInDoubt = (refusal: string): boolean => IN_DOUBT.test(refusal);
 export const lacksSecret = (refusal: string): boolean => SECRET_WITHHELD.test(refusal);
 
+/** Sheets that have just been added have nothing to run, which is no cause for alarm. */
+export const isBlankStart = (problem: string): boolean => problem.startsWith('the sheet has no steps.');
+
 export function sentence(message: string): string {
   const text = PANE_WORDS.reduce((worded, [pattern, words]) => worded.replace(pattern, words), message);
   // A file's or a setting's name keeps its spelling.

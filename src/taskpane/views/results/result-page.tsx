@@ -18,6 +18,9 @@ const BYTE_ORDER_MARK = '\ufeff';
 function StoredResult({ job, step, run }: ResultRef) {
   const { client, showCell } = usePane();
   const report = useRun(run).data;
+  const hasFailed = report?.steps.some(
+    ({ name, type, status }) => name === step && type === 'check' && status === 'failed',
+  );
   const path = ['results', job, step];
   const toSheet = useAction(undefined, async () => {
     const { sheet } = await client.post<{ sheet: string }>([...path, 'sheet'], {}, { query: { run } });
@@ -65,6 +68,7 @@ function StoredResult({ job, step, run }: ResultRef) {
       subtitle={dotted(job, report?.kind === 'dry' && 'dry run', report && moment(report.started))}
       footer={footer}
     >
+      {hasFailed && <Notice intent="warning">These are the rows that failed the check.</Notice>}
       <Preview job={job} step={step} run={run} />
     </Page>
   );
