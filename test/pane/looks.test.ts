@@ -119,6 +119,13 @@ describe.skipIf(lacksChromium)('how the pane looks', { tags: 'long' }, () => {
     expect(await lines('nav [role=tab]')).toBe(1);
   });
 
+  test("in the dark, the graph's buttons have the colour of the text", async () => {
+    const { page } = await inExcel(await deskWith([sql('one', 'select 1')]), { isDark: true });
+    await tab(page, 'Graph');
+    const sign = button(page, /zoom in/i).locator('path');
+    expect(await sign.evaluate((each) => getComputedStyle(each).fill)).toBe('rgb(255, 255, 255)');
+  });
+
   test('a job is opened, run and edited with the keyboard alone', async () => {
     const { page, excel } = await inExcel(await deskWith([sql('one', 'select 1')]));
     const focused = () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
