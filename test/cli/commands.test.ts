@@ -125,6 +125,9 @@ describe('run', () => {
     [['book.xlsx', '--job', 'off'], 'Jobs!A2: the job "off" is disabled'],
     [['book.xlsx', '--jbo', 'one'], 'Did you mean --job?'],
     [['book.xlsx', 'one'], 'write --job one'],
+    [['run', 'book.xlsx'], 'Write run-workbook book.xlsx.'],
+    [['book.xlsx', 'check'], 'Write run-workbook check book.xlsx.'],
+    [['book.xlsx', '--var', 'limit', '1000'], 'Write --var limit=1000.'],
     [['chekc', 'book.xlsx'], 'Did you mean "check"?'],
     [['book.xlsx', '--all', '--at', 'noon'], '"noon" is not an ISO 8601 time'],
     [['book.xlsx', '--all', '--var', 'x'], '--var takes NAME=VALUE'],
@@ -160,9 +163,9 @@ describe('run', () => {
     expect((await desk.command()).code).toBe(2);
   });
 
-  test('a terminal shows a running step, and takes Ctrl-C', async ({ skip }) => {
+  /** Runs book.xlsx in a terminal. */
+  function inTerminal(desk, skip) {
     if (spawnSync('tmux', ['-V']).error) skip('needs tmux');
-    const desk = await deskWith([sql('quick', 'select 1'), sql('endless', ENDLESS)]);
     const tmux = (...args) =>
       execFileSync('tmux', ['-S', join(desk.root, 'tmux'), ...args], { encoding: 'utf8', cwd: desk.folder });
     tmux('new-session', '-d', '-x', '100', '-e', `RUN_WORKBOOK_HOME=${desk.home}`, 'sh');
@@ -170,6 +173,17 @@ describe('run', () => {
     tmux('send-keys', `"${process.execPath}" "${COMMAND}" book.xlsx`, 'Enter');
     const shows = (pattern) =>
       vi.waitFor(() => expect(tmux('capture-pane', '-p')).toMatch(pattern), { timeout: 30_000 });
+    return { tmux, shows };
+  }
+
+  test('a terminal says how to carry on after a failure, and a pipe does not', async ({ skip }) => {
+    const desk = await deskWith([sql('rows', 'select 0 as n'), sql('bad', 'select 1 // n from ${step_rows}')]);
+    expect(await desk.command('book.xlsx')).toMatchObject({ code: 1, stderr: expect.not.stringContaining('--resume') });
+    await inTerminal(desk, skip).shows(/Division by zero[\s\S]*add --resume/);
+  });
+
+  test('a terminal shows a running step, and takes Ctrl-C', async ({ skip }) => {
+    const { tmux, shows } = inTerminal(await deskWith([sql('quick', 'select 1'), sql('endless', ENDLESS)]), skip);
     await shows(/success +quick.*\n +running +endless +sql +\d/);
     tmux('send-keys', 'C-c');
     await shows(/cancelled +endless[\s\S]*main: cancelled/);
@@ -194,6 +208,28 @@ describe('check', () => {
     });
     expect((await desk.command('check', 'book.xlsx')).stdout).toContain('book.xlsx: 1 job, 3 steps, no errors.');
     expect((await desk.json('history', 'book.xlsx')).runs).toEqual([]);
+  });
+
+  test("paths are spelled out from their job's variables, but for secrets and what a step works out", async () => {
+    const desk = await deskWith({
+      Steps: [
+        step('claims', 'read_file', { job: 'one', from: '${folder}/*.csv' }),
+        step('latest', 'set_variable', { code: "'a' || 'b'" }),
+        step('out', 'write_file', { from: '${step_claims}', to: '${latest}/${api_token}.csv' }),
+        step('orders', 'read_file', { job: 'two', from: '${folder}/orders.csv' }),
+      ],
+      Variables: [
+        variable('root', 'data'),
+        variable('folder', '${root}/claims', { job: 'one' }),
+        variable('folder', 'shop', { job: 'two' }),
+        variable('latest', 'first', { job: 'one' }),
+        variable('api_token', 'hush'),
+      ],
+    });
+    expect((await desk.json('check', 'book.xlsx')).document.reaches).toMatchObject({
+      reads: ['data/claims/*.csv', 'shop/orders.csv'],
+      writes: ['${latest}/${api_token}.csv', 'first/${api_token}.csv'],
+    });
   });
 });
 
@@ -220,6 +256,24 @@ describe('history and show', () => {
       'gave no result in run',
     );
     expect((await desk.command('show', 'book.xlsx', 'mian', 'q')).stderr).toContain('Did you mean "main"?');
+  });
+
+  test('show needs the job only for a name that jobs share, and lists the steps when none is named', async () => {
+    const desk = await deskWith([
+      sql('own', 'select 1 as n', { job: 'one' }),
+      sql('shared', 'select 2 as n'),
+      sql('shared', 'select 3 as n', { job: 'two' }),
+    ]);
+    await desk.succeed('--all');
+    const shown = async (...names) => {
+      const { stdout, stderr } = await desk.command('show', 'book.xlsx', ...names, '--format', 'csv');
+      return stdout + stderr;
+    };
+    expect(await shown('own')).toBe('n\n1\n');
+    expect(await shown('shared')).toContain('one and two each have a step "shared"');
+    expect(await shown('onw')).toContain('Did you mean "own"?');
+    expect(await shown()).toContain('name the step to show: own or shared.');
+    expect(await shown('two')).toContain('name the step to show: shared.');
   });
 
   test('show gives exact digits and ISO dates', async () => {

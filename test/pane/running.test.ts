@@ -32,7 +32,7 @@ describe.skipIf(lacksChromium)('running from the pane', () => {
     await tab(page, 'Graph');
     await page.getByLabel('load runs when extract succeeds').waitFor({ state: 'attached' });
     await press(page, /alert/);
-    await choose(page, 'More about alert', 'Folder, tags and trigger');
+    await choose(page, 'More about alert', 'Job settings');
     await field(page, 'Folder').fill('Ops/Night');
     await field(page, 'Tags').fill('pager');
     await press(page, 'Save');
@@ -135,6 +135,19 @@ describe.skipIf(lacksChromium)('running from the pane', () => {
     const [download] = await Promise.all([page.waitForEvent('download'), choose(page, 'Download', 'CSV')]);
     expect(download.suggestedFilename()).toBe('rows.csv');
     expect(readFileSync(await download.path(), 'utf8')).toMatch(/^\ufeffn,code\r?\n0,\r?\n1,01\r?\n/);
+  });
+
+  test("a failed check's result says that it is the offenders", async () => {
+    const desk = await deskWith([
+      sql('rows', 'from range(3)'),
+      step('ok', 'check', { from: '${step_rows}', code: 'range < 2' }),
+    ]);
+    await desk.run();
+    const { page } = await inExcel(desk);
+    await open(page, 'main');
+    await choose(page, 'Actions for ok', 'See its result');
+    await previewed(page).toEqual([['2']]);
+    await sees(page, 'These are the rows that failed the check.');
   });
 
   test('History has headless runs, with their timeline, variables, log, errors and results', async () => {

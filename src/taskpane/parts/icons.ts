@@ -9,7 +9,7 @@ export { ArrowUpRegular } from '@fluentui/react-icons/svg/arrow-up';
 export { BeakerRegular } from '@fluentui/react-icons/svg/beaker';
 export { BracesRegular } from '@fluentui/react-icons/svg/braces';
 export { CalendarClockRegular } from '@fluentui/react-icons/svg/calendar-clock';
-export { CheckmarkCircleFilled } from '@fluentui/react-icons/svg/checkmark-circle';
+export { CheckmarkCircleFilled, CheckmarkCircleRegular } from '@fluentui/react-icons/svg/checkmark-circle';
 export { ChevronLeftRegular } from '@fluentui/react-icons/svg/chevron-left';
 export { ChevronRightRegular } from '@fluentui/react-icons/svg/chevron-right';
 export { CircleRegular } from '@fluentui/react-icons/svg/circle';

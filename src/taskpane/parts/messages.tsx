@@ -1,28 +1,11 @@
-import { Link, MessageBar, MessageBarBody } from '@fluentui/react-components';
-import { useContext } from 'react';
+import { Link, MessageBar, MessageBarBody, type MessageBarIntent, MessageBarTitle } from '@fluentui/react-components';
+import { type ReactNode, useContext } from 'react';
 import { parseRange } from '../../model/address';
 import { isOver, type RunReport } from '../../model/events';
 import type { Problem } from '../../model/problems';
 import { problemsOf } from '../companion/client';
 import { PaneContext } from '../context';
-
-/** The engine names its options as the command line does. */
-const PANE_WORDS: [RegExp, string][] = [
-  [/with --to (\S+)\./, 'with Run to on "$1".'],
-  [/,? then run with --resume --in-doubt repeat.*/, ', and choose.'],
-  [/Run it without --resume\./, 'Choose Run.'],
-  [/Give it again: --var .*/, 'Give it again.'],
-  [/, or use --var for one run/, ', or give another value when you run it'],
-  [/To go back to the cell, use --reset .*/, 'To go back to the cell, choose Reset.'],
-  [/^--var: /, ''],
-  [/--resume carries it on\./, 'Resume carries it on.'],
-];
-
-export function sentence(message: string): string {
-  const text = PANE_WORDS.reduce((worded, [pattern, words]) => worded.replace(pattern, words), message);
-  // A file's or a setting's name keeps its spelling.
-  return /^\p{L}+ /u.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text;
-}
+import { sentence } from './wording';
 
 /** Several jobs may share a problem. */
 export const distinct = <Each extends Problem>(problems: Each[]): Each[] => [
@@ -56,11 +39,31 @@ export function ProblemBars({ problems }: { problems: Problem[] }) {
   return distinct(problems).map(({ cell, severity, message }) => (
     <MessageBar key={cell + message} intent={severity} layout="multiline">
       <MessageBarBody className="message">
-        {cell && <CellLink cell={cell} />} {sentence(message)}
+        {cell && (
+          <>
+            <CellLink cell={cell} />{' '}
+          </>
+        )}
+        {sentence(message)}
       </MessageBarBody>
     </MessageBar>
   ));
 }
+
+interface NoticeProps {
+  intent: MessageBarIntent;
+  title?: string;
+  role?: 'status' | 'alert';
+  children: ReactNode;
+}
+
+export const Notice = ({ title, children, ...look }: NoticeProps) => (
+  <MessageBar layout="multiline" {...look}>
+    <MessageBarBody>
+      {title && <MessageBarTitle>{title}</MessageBarTitle>} {children}
+    </MessageBarBody>
+  </MessageBar>
+);
 
 export function Failure({ error }: { error: unknown }) {
   if (!error) return null;

@@ -6,15 +6,16 @@ import { useAction, useSchedules } from '../../companion/queries';
 import { usePane } from '../../context';
 import { useNavigation } from '../../navigation';
 import * as icons from '../../parts/icons';
-import { Failure, sentence } from '../../parts/messages';
+import { Failure } from '../../parts/messages';
 import { Empty, Page, Row } from '../../parts/page';
 import { dotted, StatusIcon, slotText } from '../../parts/status';
+import { sentence } from '../../parts/wording';
 import { ServedNotice } from './notices';
 
 export const problemsOfSchedule = ({ problems }: Overview, { schedule: name }: ScheduleOutline): Problem[] =>
   problems.filter(({ job }) => job === subjectOf({ name }));
 
-export const valuesText = ({ values }: ScheduleOutline): string =>
+const valuesText = ({ values }: ScheduleOutline): string =>
   Object.entries(values)
     .map(([name, value]) => `${name} = ${value}`)
     .join(', ');
