@@ -42,7 +42,9 @@ export async function existingFile(file: LocalFile): Promise<LocalFile> {
   if (info?.isDirectory())
     throw new Fault(`${file.label} is a folder. Name a file, or a pattern such as ${file.label}/*.csv.`);
   if (info) return file;
-  const guess = nearest(basename(file.path), await readdir(dirname(file.path)).catch(() => []), 2);
+  const [name, others] = [basename(file.path), await readdir(dirname(file.path)).catch(() => [])];
+  // Windows hides extensions, so people leave them out.
+  const guess = others.find((other) => other.replace(/\.\w+$/, '') === name) ?? nearest(name, others, 2);
   const wayOut = guess ? `Did you mean ${guess}?` : `Check the name; it was looked for in ${dirname(file.path)}.`;
   throw new Fault(`there is no file ${file.label}. ${wayOut}`);
 }
@@ -77,7 +79,10 @@ export async function findFiles(written: string, folder: string): Promise<LocalF
   const file = localFile(written, folder);
   if (!/[*?]/.test(written)) return [await existingFile(file)];
   const files = await matchingFiles(written, folder);
-  if (files.length === 0) throw new Fault(`no file matches ${file.label}. Check the pattern; it starts at ${folder}.`);
+  if (files.length === 0)
+    throw new Fault(
+      `no file matches ${file.label}. Check the pattern; it starts at ${folder}. To run only when there is one, give the job a schedule whose when is file and the pattern.`,
+    );
   return files;
 }
 

@@ -41,6 +41,7 @@ export interface Step {
   type: StepTypeName;
   /** The cell of its name. */
   cell: string;
+  description: string | undefined;
   settings: Map<string, Field>;
   effect: Effect;
   dependsOn: { cell: string; names: string[] };

@@ -18,10 +18,12 @@ export function explain(error: unknown): ScriptMessage {
   const { name, message, stack = '' } = typeof thrown === 'object' ? (thrown ?? {}) : { message: String(thrown) };
   const line = new RegExp(`\\b${FILE_NAME}:(\\d+)`).exec(stack)?.[1];
   const place = line ? `line ${line}: ` : '';
-  if (/stack overflow|call stack/.test(message ?? ''))
+  // A script's own error may use the same words.
+  const ofEngine = !isThrown || name === 'InternalError' || name === 'RangeError' ? (message ?? '') : '';
+  if (/stack overflow|call stack/.test(ofEngine))
     return { failure: `${place}the script's functions call each other too deeply. Use a loop.`, isWorkerSpent: true };
   // With no memory left to make an error from, QuickJS throws null.
-  if (!isThrown || thrown === null || /out of memory|string too long/.test(message ?? '')) {
+  if (!isThrown || thrown === null || /out of memory|string too long/.test(ofEngine)) {
     const failure = `${place}the script needs more than its ${MEMORY_LIMIT_MB} MB of memory. Filter or group the rows in a sql step first.`;
     return { failure, isWorkerSpent: true };
   }

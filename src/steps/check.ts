@@ -6,7 +6,7 @@ import { textOf } from '../model/value';
 import { holds, isTrue, runQuery } from '../tables/query';
 import { QueryFault } from '../tables/query-fault';
 import type { Given } from '../tables/result';
-import type { Column, Table } from '../tables/table';
+import { type Column, needsRowIds, type Table } from '../tables/table';
 import type { Tables } from '../tables/tables';
 import { SPACES } from '../tables/typing/form';
 import { findColumn, readValues, wholeValue } from '../tables/values';
@@ -42,7 +42,8 @@ async function testCode(tables: Tables, code: string, rows: Table | undefined): 
     return offence(found, (size) => `the query found ${size}.`);
   }
   if (!rows) return unless(await holds(tables, code));
-  const failing = (clause: string) => runQuery(tables, `FROM ${rows.sql} ${clause} (${code}) IS NOT TRUE`);
+  const { sql } = rows.file && needsRowIds(code) ? await tables.create(`FROM ${rows.sql}`) : rows;
+  const failing = (clause: string) => runQuery(tables, `FROM ${sql} ${clause} (${code}) IS NOT TRUE`);
   let found: Table;
   try {
     found = await failing('WHERE').catch((error) =>
@@ -109,13 +110,14 @@ async function sample(tables: Tables, rows: Table, mask: (text: string) => strin
 }
 
 /** Its result is the rows that it was given. If it fails, or is given none, it is the offenders. */
-export const check: RunStep<'check', Given> = async (settings, { tables, result, log, mask }) => {
+export const check: RunStep<'check', Given> = async (settings, { description, tables, result, log, mask }) => {
   const rows = settings.from === undefined ? undefined : await result(settings.from);
   let offenders: Table | undefined;
   for (const [setting, rule] of rulesOf(settings, rows, tables)) {
     const found = await about(setting, rule);
     if (!found) continue;
-    const message = found.message + (found.rows ? await sample(tables, found.rows, mask) : '');
+    const reason = found.message + (found.rows ? await sample(tables, found.rows, mask) : '');
+    const message = description ? `${reason}\nThe rule: ${description}` : reason;
     if (settings.severity !== 'warning')
       throw found.rows ? new FaultWithRows(message, setting, found.rows) : new Fault(message, { setting });
     log('warning', message);

@@ -47,6 +47,7 @@ export interface SheetWrite {
 export interface StepContext {
   /** The step's own name. */
   name: string;
+  description: string | undefined;
   /** Tells this step, in this round of this run, from any other. A resumed run has the same. */
   occasion: string;
   /** Where relative paths start. */

@@ -13,7 +13,10 @@ const HINTS: [RegExp, string][] = [
   [/No function matches.*BIGINT/, 'A count of days or digits must be an INTEGER: write column::integer.'],
   [/Overflow in/, 'Widen a number first, as in column::decimal(28,2) or column::hugeint.'],
   [/Table with name .* does not exist/, "Write a step's result as ${step_NAME}."],
-  [/Referenced column .* not found/, 'Text goes in \'single quotes\', a column with spaces in "double quotes".'],
+  [
+    /Referenced column .* not found/,
+    `Text goes in 'single quotes', as does '{!row.NAME}'; a column with spaces in "double quotes".`,
+  ],
 ];
 
 /** An error from DuckDB, cut down to what helps. The statement it quotes is left out: it may hold a secret. */

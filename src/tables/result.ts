@@ -8,7 +8,7 @@ import { revive, serialize, type Value } from '../model/value';
 import { jsonArray, loadResult, saveResult } from './export';
 import { storedRow } from './one-row';
 import { IS_ISO_MOMENT, jsonTable } from './sources/script-rows';
-import type { Column, Table } from './table';
+import { type Column, needsRowIds, type Table } from './table';
 import type { Tables } from './tables';
 import { onlyValue, tableOf, wholeValue } from './values';
 
@@ -68,7 +68,7 @@ export class Result {
   /** The table for a query of the user's. A file is loaded for one that wants row ids, and once it has been read often. */
   async tableFor(query: string): Promise<Table> {
     const table = await this.table();
-    if (!table.file || (++this.queries <= MOST_QUERIES_OF_FILE && !/\browid\b/i.test(query))) return table;
+    if (!table.file || (++this.queries <= MOST_QUERIES_OF_FILE && !needsRowIds(query))) return table;
     this.loaded ??= this.tables.create(`FROM ${table.sql}`);
     return this.loaded;
   }

@@ -62,3 +62,6 @@ export function narrowerTypes(type: string): string[] {
   const scale = type.startsWith('DECIMAL(38') ? scaleOf(type) : undefined;
   return scale === undefined ? [] : [scale === 0 ? 'BIGINT' : decimalType(scale)];
 }
+
+/** A view of a file has none. */
+export const needsRowIds = (sql: string): boolean => /\browid\b/i.test(sql);

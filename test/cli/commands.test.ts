@@ -148,6 +148,11 @@ describe('run', () => {
     expect([printed.includes('\x1b'), printed.match(/\\x1b\[2J/g).length]).toEqual([false, 2]);
   });
 
+  test("a failed check gives the step's description", async () => {
+    const desk = await deskWith([step('ok', 'check', { code: '1 > 2', description: 'Claims are in budget.' })]);
+    expect((await desk.command('book.xlsx')).stderr).toContain('is not true.\nThe rule: Claims are in budget.');
+  });
+
   test('every command has help', async () => {
     const desk = new Desk();
     expect(await desk.command('--help')).toMatchObject({

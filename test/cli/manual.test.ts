@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, globSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { api } from '../connectors/support/web';
@@ -11,7 +11,7 @@ test('the step reference is as the declarations have it; npm run docs makes it s
 });
 
 test('every link between pages leads to one, and to a heading that it has', () => {
-  const pages = ['README.md', 'CHANGELOG.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+  const pages = ['README.md', 'CHANGELOG.md', ...globSync('docs/*.md', { cwd: ROOT })];
   const links = pages.flatMap((name) =>
     [...page(name).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)].map(([, file, anchor]) => [
       file ? join(dirname(name), file) : name,

@@ -45,6 +45,7 @@ test('a large file serves any query and any write, whatever its columns are call
     [
       step('big', 'read_file', { from: 'big.csv' }),
       sql('ids', 'select max(rowid) as last, max(${step_big}.file_row_number) as own from ${step_big}'),
+      step('numbered', 'check', { from: '${step_big}', code: 'rowid * 2 = file_row_number' }),
       ...often,
       sql('slip', 'select ${step_big}.m from ${step_big}', { on_error: 'continue' }),
       step('sheet', 'write_sheet', { from: '${step_big}', to: 'Out', details: 'workbook: out.xlsx' }),

@@ -113,6 +113,7 @@ export class StepCall {
     this.sightings = files.own;
     return {
       name: step.name,
+      description: step.description,
       occasion: `${variables.inputs.facts.runId} ${frame.path}${step.key}`,
       tables,
       folder: project.folder,

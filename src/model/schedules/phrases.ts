@@ -107,7 +107,7 @@ export function parsePhrase(written: string): Phrase {
   const times = readTimes(text);
   // A bare number may be meant as an hour. Saying that the time is missing helps more than calling it a wrong day.
   const days = readDays(times.length > 0 ? text.replace(TIME, ' ') : text.replace(/(?<!^monthly) \d+$/, ''), written);
-  if (times.length === 0) throw new Fault(`"${written}" needs a time of day. Add one, as in 08:00 or 8am.`);
+  if (times.length === 0) throw new Fault(`"${written}" needs a time of day. Write it as 08:00 or 8am.`);
   const shown = times.map((time) =>
     time
       .map((part) => String(part).padStart(2, '0'))

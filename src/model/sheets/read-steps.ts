@@ -12,7 +12,7 @@ import {
   yesOrNo,
 } from '../keywords';
 import { MOST } from '../limits';
-import { count, type Problems } from '../problems';
+import { count, Fault, Problems } from '../problems';
 import { STEP_TYPE_NAMES, type StepTypeName, typeOf } from '../step-types';
 import { ON_ERROR } from './columns';
 import { nestSteps } from './nest-steps';
@@ -36,6 +36,15 @@ const newJob = (name: string, cell: string): Job => ({
 });
 
 const parseOnError = (text: string) => (keyword(text) === 'stop' ? 'fail' : parseChoice('on_error', text, ON_ERROR));
+
+/** People guess a name for each format, as pandas has. */
+function parseStepType(text: string): StepTypeName {
+  const [, verb, format] = /^(read|write)_(csv|tsv|jsonl?|parquet|excel|xlsx)$/.exec(keyword(text)) ?? [];
+  if (!format) return parseChoice('step type', text, STEP_TYPE_NAMES);
+  throw new Fault(
+    `unknown step type "${text}". Did you mean "${verb}_${/excel|xlsx/.test(format) ? 'sheet' : 'file'}"?`,
+  );
+}
 
 /** A plain yes or no is taken as in any other cell. To SQL it would be a column. */
 function scanCondition(entry: Entry): Field {
@@ -62,6 +71,8 @@ function readStep(row: Row, job: string, name: string, type: StepTypeName, probl
       names: row.read('depends_on', (text) => splitList(text.normalize()), problems) ?? [],
     },
     condition: condition && problems.attempt(condition.cell, () => scanCondition(condition)),
+    // The user's own words stop nothing, whatever is wrong with them.
+    description: row.read('description', (text) => text, new Problems()),
     retries: row.read('retries', parseCount, problems) ?? 0,
     retryDelay: row.read('retry_delay', parseDuration, problems) ?? DEFAULT_RETRY_DELAY,
     timeout: row.read('timeout', parseDuration, problems) || typeOf({ type }).usualTimeout,
@@ -133,7 +144,7 @@ function addStep(row: Row, job: Job, named: Map<string, Step>, problems: Problem
   if (!row.has('step'))
     problems.error(row.cell('step'), `the step does not say what it does. Pick one of ${STEP_TYPE_NAMES.join(', ')}.`);
   const name = row.read('step_name', parseName, problems);
-  const type = row.read('step', (text) => parseChoice('step type', text, STEP_TYPE_NAMES), problems);
+  const type = row.read('step', parseStepType, problems);
   if (name === undefined) return;
   if (type === undefined) {
     job.leftOut.set(name, 'invalid');

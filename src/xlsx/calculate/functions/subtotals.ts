@@ -85,11 +85,13 @@ export const SUBTOTALS: Record<string, SheetFunction> = {
       : numbered(number % 100, given, { hidden: number > 100, filtered: true, subtotals: true, errors: false }, frame),
   ),
   AGGREGATE: takes('nna', ([number, options = 0, ...given]: [number, number?, ...Value[]], frame) =>
-    numbered(
-      number,
-      given,
-      { hidden: options % 2 === 1, filtered: false, subtotals: options < 4, errors: options % 4 > 1 },
-      frame,
-    ),
+    options < 0 || options >= 8
+      ? BAD_VALUE
+      : numbered(
+          number,
+          given,
+          { hidden: options % 2 === 1, filtered: false, subtotals: options < 4, errors: options % 4 > 1 },
+          frame,
+        ),
   ),
 };

@@ -1,0 +1,26 @@
+import { expect, test } from 'vitest';
+import { deskWith, sql, step } from '../support/desk';
+
+test("a newcomer's guesses get the way out", async () => {
+  const desk = await deskWith([step('a', 'read_csv'), step('b', 'Write Excel')]);
+  expect((await desk.run()).problems).toEqual([
+    'Steps!B2: unknown step type "read_csv". Did you mean "read_file"?',
+    'Steps!B3: unknown step type "Write Excel". Did you mean "write_sheet"?',
+  ]);
+  expect((await desk.command('check', 'book')).stderr).toContain('Did you mean book.xlsx?');
+
+  const on_error = 'continue';
+  await desk.book({
+    Steps: [
+      sql('names', "select 'Acme' as name"),
+      step('each', 'for_each', { from: '${step_names}' }),
+      sql('bare', 'from ${step_names} where name = {!row.name}', { inside: 'each', on_error }),
+      step('inbox', 'read_file', { from: 'inbox/*.csv', on_error }),
+      step('own', 'javascript', { code: "throw new Error('the server is out of memory')", on_error }),
+    ],
+  });
+  const { steps } = await desk.run();
+  expect(steps.bare.error).toContain("as does '{!row.NAME}'");
+  expect(steps.inbox.error).toContain('give the job a schedule');
+  expect(steps.own.error).toMatch(/the server is out of memory\.$/);
+});
