@@ -7,7 +7,7 @@ import { isGzipped } from '../files/read';
 import { type Commit, replaceFile } from '../files/replace';
 import { count, Fault } from '../model/problems';
 import type { SettingsOf } from '../model/step-types';
-import type { FileFormat } from '../model/step-types/shared-settings';
+import { appendingToWorkbook, type FileFormat } from '../model/step-types/shared-settings';
 import { encoded } from '../tables/encode';
 import { csv, jsonArray, jsonLines, parquet } from '../tables/export';
 import type { Table } from '../tables/table';
@@ -60,10 +60,7 @@ async function rehearse(bytes: AsyncIterable<Uint8Array>): Promise<void> {
 
 async function append(file: LocalFile, format: FileFormat, rows: Table, settings: Settings, context: StepContext) {
   const { tables, dryRun, log } = context;
-  if (format === 'xlsx')
-    throw new Fault('write_file only replaces a workbook. Append with write_sheet, and its setting workbook.', {
-      setting: 'mode',
-    });
+  if (format === 'xlsx') throw appendingToWorkbook();
   if (settings.if_empty === 'fail')
     await sparesTarget(rows, 'fail', { label: file.label, hasRows: () => true }, context);
   const afresh = (encoding: string | undefined) => content(tables, rows, format, { ...settings, encoding });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { deskWith, sql, step } from '../support/desk';
+import { deskWith, sql, step, variable } from '../support/desk';
 
 test("a newcomer's guesses get the way out", async () => {
   const desk = await deskWith([step('a', 'read_csv'), step('b', 'Write Excel')]);
@@ -23,4 +23,20 @@ test("a newcomer's guesses get the way out", async () => {
   expect(steps.bare.error).toContain("as does '{!row.NAME}'");
   expect(steps.inbox.error).toContain('give the job a schedule');
   expect(steps.own.error).toMatch(/the server is out of memory\.$/);
+});
+
+test('a number that SQL would round, and an append to a workbook as a file, are found before anything runs', async () => {
+  const desk = await deskWith({
+    Steps: [
+      sql('long', 'select ${n} as n'),
+      step('add', 'write_file', { from: '${step_long}', to: 'out.xlsx', details: 'mode: append' }),
+    ],
+    Variables: [variable('n', `0.${'1234567890'.repeat(4)}`, { type: 'number' })],
+  });
+  const { code, problems } = await desk.run();
+  expect([code, ...problems]).toEqual([
+    2,
+    expect.stringContaining('38 digits'),
+    expect.stringContaining('Append with write_sheet'),
+  ]);
 });

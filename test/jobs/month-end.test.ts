@@ -91,7 +91,7 @@ test('a missing, doubled or faulty branch file is named, and the report stays as
     1,
     'Code=106, Branch=Leeds, problem=no figures, files=',
     'Code=108, Branch=York, problem=more than one file, files=108 York - Copy.xlsx and 108 York.xlsx',
-    'Code=, Branch=, problem=not in the budget, files=Leeds.xlsx',
+    'Code=, Branch=, problem=not in the budget, files=Leeds.xlsx\nThe rule: Each branch of the budget sends one file, and no other does.',
   ]);
 
   rmSync(desk.path('book-branches/108 York - Copy.xlsx'));

@@ -73,7 +73,6 @@ test('a file that the rows would spoil is left as it is', async () => {
     'cut.jsonl': ['{"a":1}\n{"a":', 'the last line of cut.jsonl is not a whole JSON object'],
     'cut.csv.gz': [gzipSync('name,amount\n').subarray(0, 20), 'cut.csv.gz: it is cut short'],
     'text.parquet': ['name,amount\n', 'text.parquet is not a Parquet file'],
-    'other.xlsx': ['x', 'Append with write_sheet'],
   };
   const { desk, ended } = await appendTo(cases);
   for (const [file, [before, error]] of Object.entries(cases))

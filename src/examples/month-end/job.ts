@@ -80,7 +80,7 @@ export const monthEnd: MakeExample = ({ file }) => {
         step_name: 'one_file_each',
         step: 'check',
         'details.code': ONE_FILE_EACH,
-        description: 'Delete or copy a file, and run again: this names the branch, and the report stays as it was.',
+        description: 'Each branch of the budget sends one file, and no other does.',
       },
       {
         step_name: 'no_blanks',

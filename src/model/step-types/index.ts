@@ -6,6 +6,7 @@ import { choice, declareStep, type StepType, setting } from './declare';
 import { FLOW_STEP_TYPES } from './flow';
 import { SERVICE_STEP_TYPES } from './services';
 import {
+  appendingToWorkbook,
   columnList,
   effectOfMode,
   fileSettings,
@@ -79,7 +80,13 @@ export const STEP_TYPES = {
   ),
 
   write_file: declareStep(
-    { help: 'Writes a file in any format that read_file reads. It appears whole or not at all.', effect: effectOfMode },
+    {
+      help: 'Writes a file in any format that read_file reads. It appears whole or not at all.',
+      effect: effectOfMode,
+      review({ mode, format, to = '' }) {
+        if (mode === 'append' && (format ? format === 'xlsx' : /\.xls[xm]$/i.test(to))) throw appendingToWorkbook();
+      },
+    },
     {
       to: setting(path(), {
         label: 'File',

@@ -176,3 +176,8 @@ export function reviewKey(mode: string | undefined, hasKey: boolean): void {
       setting: 'mode',
     });
 }
+
+export const appendingToWorkbook = (): Fault =>
+  new Fault('write_file only replaces a workbook. Append with write_sheet, and its setting workbook.', {
+    setting: 'mode',
+  });

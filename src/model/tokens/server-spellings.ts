@@ -2,7 +2,7 @@ import { DateTime } from 'luxon';
 import { isoJson } from '../exact-json';
 import { Fault } from '../problems';
 import { isJsonNumber, isScalar, type Scalar, type Value } from '../value';
-import { type Spelling, sqlLiteral, sqlName } from './sql-renderer';
+import { type Spelling, sqlLiteral, sqlName, sqlNumber } from './sql-renderer';
 import type { ServerDialect } from './sql-scanner';
 
 const INSTANT = /^(\S+)[T ](\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-][\d:]+)$/;
@@ -18,7 +18,7 @@ function inUtc(text: string): string {
 function literalWith(value: Value, string: (text: string) => string, typed: (scalar: Scalar) => string): string {
   if (value === null || value.type === 'boolean') return sqlLiteral(value);
   if (!isScalar(value)) return string(isoJson(value));
-  if (value.type === 'number' && isJsonNumber(value.text)) return sqlLiteral(value);
+  if (value.type === 'number' && isJsonNumber(value.text)) return sqlNumber(value.text);
   return value.type === 'number' || value.type === 'string' ? string(value.text) : typed(value);
 }
 

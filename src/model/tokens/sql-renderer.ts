@@ -1,5 +1,5 @@
 import { Fault } from '../problems';
-import { isJsonNumber, isPlainNumber, isScalar, type Scalar, textOf, type Value } from '../value';
+import { fitsDouble, isJsonNumber, isPlainNumber, isScalar, type Scalar, textOf, type Value } from '../value';
 import { type Lookup, renderText } from './render';
 import { gist, isSignificant, type Lexeme } from './sql-scanner';
 import type { Template, Token } from './token';
@@ -18,13 +18,21 @@ export function sqlString(text: string): string {
   return `'${text.replaceAll("'", "''")}'`;
 }
 
+const MOST_DIGITS = 38;
+
 const SQL_TYPES = { number: 'DOUBLE', date: 'DATE', datetime: 'TIMESTAMP', instant: 'TIMESTAMPTZ', time: 'TIME' };
+
+/** Without the brackets, 10-{!job.n} with -5 would start a comment. */
+export const sqlNumber = (text: string): string => (text.startsWith('-') ? `(${text})` : text);
 
 function scalarLiteral({ type, text }: Scalar): string {
   if (type === 'string') return sqlString(text);
   if (type === 'boolean') return text === 'true' ? 'TRUE' : 'FALSE';
-  // Without the brackets, 10-{!job.n} with -5 would start a comment.
-  if (type === 'number' && isJsonNumber(text)) return text.startsWith('-') ? `(${text})` : text;
+  if (type === 'number' && text.includes('.') && text.replace(/\D/g, '').length > MOST_DIGITS && !fitsDouble(text))
+    throw new Fault(
+      `${text} has more than the ${MOST_DIGITS} digits that SQL keeps. Round it, or put it in quotes to use it as text.`,
+    );
+  if (type === 'number' && isJsonNumber(text)) return sqlNumber(text);
   return `(${sqlString(text)}::${SQL_TYPES[type]})`;
 }
 
@@ -59,9 +67,9 @@ const LONGEST_IN = 500;
 
 const DOTTED_NAME = /^[\p{L}_][\p{L}\p{M}\p{N}_]*(\.[\p{L}_][\p{L}\p{M}\p{N}_]*)*$/u;
 
-function nameOrNumber(token: Token, text: string): string {
+function nameOrNumber(token: Token, text: string, spelling: Spelling): string {
   if (DOTTED_NAME.test(text)) return text;
-  if (isPlainNumber(text)) return scalarLiteral({ type: 'number', text });
+  if (isPlainNumber(text)) return spelling.literal({ type: 'number', text });
   throw new Fault(
     `${token.text} is text that is not a plain name. Quote it: '${token.text}' for a value, "${token.text}" for a name.`,
   );
@@ -96,7 +104,7 @@ function renderBare(
   if (value?.type === 'list' && isInList) return value.items.map(spelling.literal).join(', ') || spelling.noItems;
   // Names and digits may complete a longer name, as in sales_{!job.year}; nothing else may touch its neighbours.
   const isGlued = !token.typed && isScalar(value) && (value.type === 'string' || isPlainNumber(value.text));
-  return isGlued ? nameOrNumber(token, textOf(value)) : ` ${spelling.literal(value)} `;
+  return isGlued ? nameOrNumber(token, textOf(value), spelling) : ` ${spelling.literal(value)} `;
 }
 
 function renderQuoted(lexeme: Extract<Lexeme, { content: Template }>, lookup: SqlLookup, spelling: Spelling): string {

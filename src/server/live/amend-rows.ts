@@ -1,12 +1,12 @@
 import type { LiveValue, Operation } from '../../model/api/live';
-import { cellArea, plainBlock } from '../../model/cells/blocks';
+import { cellArea } from '../../model/cells/blocks';
 import type { DateSystem } from '../../model/cells/serial-dates';
 import type { Amendment, TableEdit } from '../../workbook/port';
 import { inBatches } from './batches';
 import type { LiveColumn } from './looks';
 import { enterHeader, fillUsersColumns, loosen } from './reshape';
 import { rowChunks } from './row-chunks';
-import { partOf, stretchesOf } from './stretches';
+import { blockOf, stretchesOf } from './stretches';
 import { firstRowOf } from './table-areas';
 import type { Write } from './write';
 
@@ -15,18 +15,15 @@ function entering(lines: LiveValue[][], numbers: number[], columns: LiveColumn[]
   const starts = numbers.flatMap((number, at) => (number === (numbers[at - 1] ?? 0) + 1 ? [] : at));
   return starts.flatMap((start, at) => {
     const [top = 0, part] = [numbers[start], lines.slice(start, starts[at + 1])];
-    return stretchesOf(columns).map((stretch): Operation => {
-      const left = stretch.columns[0]?.number ?? 0;
-      const area = { top, left, bottom: top + part.length - 1, right: left + stretch.columns.length - 1 };
-      const block = plainBlock(
-        area,
-        part.map((line) => partOf(line, stretch)),
-      );
-      return {
+    return stretchesOf(columns).map(
+      (stretch): Operation => ({
         do: 'enter',
-        block: { ...block, formats: stretch.columns.map(({ numberFormat }) => [[top, numberFormat]]) },
-      };
-    });
+        block: {
+          ...blockOf(stretch, part, top),
+          formats: stretch.columns.map(({ numberFormat }) => [[top, numberFormat]]),
+        },
+      }),
+    );
   });
 }
 

@@ -1,12 +1,11 @@
 import type { LiveValue, Operation } from '../../model/api/live';
-import { plainBlock } from '../../model/cells/blocks';
 import type { DateSystem } from '../../model/cells/serial-dates';
 import { UNFINISHED } from '../../workbook/written-columns';
 import { inBatches } from './batches';
 import { dress } from './looks';
 import { fillUsersColumns, firstRowBlock, noticeRow, placeTable } from './reshape';
 import { rowChunks } from './row-chunks';
-import { partOf, stretchesOf } from './stretches';
+import { blockOf, partOf, stretchesOf } from './stretches';
 import type { Write } from './write';
 
 /** Gives the looks that the rows are yet to get. */
@@ -29,16 +28,7 @@ export async function replaceRows(write: Write, references: Operation[], dates: 
     first ??= lines.shift();
     if (lines.length === 0) continue;
     const top = edit.area.top + 2 + write.done;
-    await write.send(
-      stretches.map((stretch) => {
-        const left = stretch.columns[0]?.number ?? 0;
-        const area = { top, left, bottom: top + lines.length - 1, right: left + stretch.columns.length - 1 };
-        return {
-          do: 'enter',
-          block: plainBlock(area, stretches.length > 1 ? lines.map((line) => partOf(line, stretch)) : lines),
-        };
-      }),
-    );
+    await write.send(stretches.map((stretch) => ({ do: 'enter', block: blockOf(stretch, lines, top) })));
     write.done += lines.length;
   }
   const line = first ?? written.map(() => '');

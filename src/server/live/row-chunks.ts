@@ -1,4 +1,4 @@
-import { StringDecoder } from 'node:string_decoder';
+import { linesIn } from '../../files/lines';
 import { CHUNK_BYTES, type LiveValue } from '../../model/api/live';
 import type { DateSystem } from '../../model/cells/serial-dates';
 import { sqlName } from '../../model/tokens/sql-renderer';
@@ -42,13 +42,9 @@ export async function* rowChunks(
     (column) => `coalesce(${cellJson({ ...column, name: `c${positions.get(column.name)}` }, dates)}, '""')`,
   );
   const select = (slice: string) => `SELECT concat('[', concat_ws(',', ${cells}), ']') FROM ${slice}`;
-  const decoder = new StringDecoder();
-  let rest = '';
   let chunk: string[] = [];
   let weight = 0;
-  for await (const bytes of linesInSlices(tables, rows, select)) {
-    const lines = (rest + decoder.write(bytes)).split('\n');
-    rest = lines.pop() ?? '';
+  for await (const lines of linesIn(linesInSlices(tables, rows, select))) {
     for (const line of lines) {
       const more = Buffer.byteLength(line) + BYTES_PER_CELL * columns.length;
       if (weight + more > CHUNK_BYTES && chunk.length > 0) {

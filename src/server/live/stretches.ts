@@ -1,4 +1,5 @@
-import type { LiveValue } from '../../model/api/live';
+import type { Block, LiveValue } from '../../model/api/live';
+import { plainBlock } from '../../model/cells/blocks';
 import type { LiveColumn } from './looks';
 
 /** The step's columns that stand side by side, and where in a row of the step's values they start. */
@@ -19,3 +20,13 @@ export function stretchesOf(columns: LiveColumn[]): Stretch[] {
 
 export const partOf = (line: LiveValue[], { columns, start }: Stretch): LiveValue[] =>
   line.slice(start, start + columns.length);
+
+/** A stretch's part of these lines, from the row `top` down. */
+export function blockOf(stretch: Stretch, lines: LiveValue[][], top: number): Block {
+  const left = stretch.columns[0]?.number ?? 0;
+  const area = { top, left, bottom: top + lines.length - 1, right: left + stretch.columns.length - 1 };
+  return plainBlock(
+    area,
+    lines.map((line) => partOf(line, stretch)),
+  );
+}
