@@ -12,7 +12,7 @@ test("a newcomer's guesses get the way out", async () => {
   const on_error = 'continue';
   await desk.book({
     Steps: [
-      sql('names', "select 'Acme' as name"),
+      sql('names', "select 'name' as name"),
       step('each', 'for_each', { from: '${step_names}' }),
       sql('bare', 'from ${step_names} where name = {!row.name}', { inside: 'each', on_error }),
       step('inbox', 'read_file', { from: 'inbox/*.csv', on_error }),
@@ -20,7 +20,7 @@ test("a newcomer's guesses get the way out", async () => {
     ],
   });
   const { steps } = await desk.run();
-  expect(steps.bare.error).toContain("as does '{!row.NAME}'");
+  expect(steps.bare.error).toContain("Quote it: '{!row.name}' for a value");
   expect(steps.inbox.error).toContain('give the job a schedule');
   expect(steps.own.error).toMatch(/the server is out of memory\.$/);
 });

@@ -67,12 +67,12 @@ const LONGEST_IN = 500;
 
 const DOTTED_NAME = /^[\p{L}_][\p{L}\p{M}\p{N}_]*(\.[\p{L}_][\p{L}\p{M}\p{N}_]*)*$/u;
 
+const howToQuote = ({ text }: Token): string => `Quote it: '${text}' for a value, "${text}" for a name.`;
+
 function nameOrNumber(token: Token, text: string, spelling: Spelling): string {
   if (DOTTED_NAME.test(text)) return text;
   if (isPlainNumber(text)) return spelling.literal({ type: 'number', text });
-  throw new Fault(
-    `${token.text} is text that is not a plain name. Quote it: '${token.text}' for a value, "${token.text}" for a name.`,
-  );
+  throw new Fault(`${token.text} is text that is not a plain name. ${howToQuote(token)}`);
 }
 
 /** The gist of the two pieces before a token, and of the one after it. */
@@ -102,6 +102,10 @@ function renderBare(
   if (value?.type === 'list' && isInList && spelling === DUCKDB && value.items.length > LONGEST_IN)
     return `SELECT unnest(${sqlLiteral(value)})`;
   if (value?.type === 'list' && isInList) return value.items.map(spelling.literal).join(', ') || spelling.noItems;
+  const isCompared = isInList || /^([=<>]|i?like)$/.test(before.at(-1) ?? '');
+  // As a name, it would silently mean a column in just the round whose text is that column's name.
+  if (token.source === 'row' && isCompared && value?.type === 'string' && !isPlainNumber(value.text))
+    throw new Fault(`${token.text} is text, and could be a value or a name here. ${howToQuote(token)}`);
   // Names and digits may complete a longer name, as in sales_{!job.year}; nothing else may touch its neighbours.
   const isGlued = !token.typed && isScalar(value) && (value.type === 'string' || isPlainNumber(value.text));
   return isGlued ? nameOrNumber(token, textOf(value), spelling) : ` ${spelling.literal(value)} `;
