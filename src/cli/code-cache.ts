@@ -1,8 +1,9 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import Module from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import envPaths from 'env-paths';
+import { discard } from '../files/folders';
 
 /** Webpack's hash of the build. */
 declare const __webpack_hash__: string;
@@ -30,8 +31,7 @@ function save(folder: string, scripts: Map<string, Script>): void {
       writeFileSync(`${path}.${process.pid}`, script.createCachedData());
       renameSync(`${path}.${process.pid}`, path);
     }
-    for (const build of readdirSync(BUILDS))
-      if (build !== basename(folder)) rmSync(join(BUILDS, build), { recursive: true, force: true });
+    for (const build of readdirSync(BUILDS)) if (build !== basename(folder)) discard(join(BUILDS, build));
   } catch {
     // Without a cache, the command only starts more slowly.
   }

@@ -4,7 +4,6 @@ import { openProject } from '../engine/project';
 import { Fault } from '../model/problems';
 import { string } from '../model/value';
 import type { Store } from '../store/store';
-import { startDatabaseEarly } from '../tables/database';
 import type { Outcome } from './outcome';
 import { withStore } from './with-store';
 
@@ -35,7 +34,6 @@ export function withEngine(
       options.var?.map((text) => parseAssignment('--var', text)).map(([name, text]) => [name, string(text)]),
     ),
   };
-  startDatabaseEarly();
   return withStore(async (store) => {
     const project = await openProject(file, options.env, store);
     const scheduled =

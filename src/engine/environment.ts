@@ -30,8 +30,9 @@ function readValues(file: LocalFile): Promise<Environment> {
 
 /** Windows ignores the case of these names, and calls its own Path. */
 function ofProcess(): Environment {
+  if (process.platform !== 'win32') return process.env;
   const shouted = Object.entries(process.env).map(([name, value]) => [name.toUpperCase(), value]);
-  return process.platform === 'win32' ? { ...Object.fromEntries(shouted), ...process.env } : process.env;
+  return { ...Object.fromEntries(shouted), ...process.env };
 }
 
 /** The process's environment, over `.env.NAME`, over `.env`. */

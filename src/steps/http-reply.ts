@@ -9,6 +9,7 @@ import type { SettingsOf } from '../model/step-types';
 import type { FileFormat } from '../model/step-types/shared-settings';
 import type { Given } from '../tables/result';
 import { assemble } from '../tables/sources/assemble';
+import { plainPath } from '../tables/sources/json-records';
 import type { StepContext } from './context';
 import { formatByName } from './file-format';
 import { NO_ROWS, textResult } from './output';
@@ -48,8 +49,8 @@ export function parsedJson(json: string): unknown {
   }
 }
 
-/** What the setting `path` leads to. It may be written as JSONPath. */
-export const atPath = (document: unknown, path = ''): unknown => at(document, path.replace(/^\$\.?|\[\*?\]/g, ''));
+/** What the setting `path` leads to. */
+export const atPath = (document: unknown, path?: string): unknown => at(document, plainPath(path));
 
 /** A page without records ends the list, so an error in its place must not pass for one. */
 export function checkEmptyPage(

@@ -36,10 +36,14 @@ function explainMissingColumns(error: unknown): never {
 /** Runs a query that the user wrote. */
 export async function runQuery(tables: Tables, query: string, stem?: string): Promise<Table> {
   const row = await queryOneRow(tables, query);
-  if (!row) tables.makeRoom();
-  const table = row ? oneRowTable(tables, row, stem) : await tables.create(query, stem).catch(explainMissingColumns);
+  if (row) {
+    await refuseHiddenRounding(tables, query);
+    return oneRowTable(tables, row, stem);
+  }
+  tables.makeRoom();
+  const table = await tables.create(query, stem).catch(explainMissingColumns);
   await refuseHiddenRounding(tables, query);
-  if (!row) await narrow(tables, table);
+  await narrow(tables, table);
   return table;
 }
 

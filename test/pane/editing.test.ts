@@ -45,7 +45,11 @@ describe.skipIf(lacksChromium)('editing in the pane', { tags: 'long' }, () => {
 
     await tab(page, 'Jobs');
     typeUnannounced('Steps!C2', 'select 2 as n');
+    const { promise: seen, resolve } = Promise.withResolvers();
+    await page.route(/\/runs\??$/, (route) => seen.then(() => route.continue()));
     await press(page, 'Run short');
+    await hasStatus(page, 'short', 'Starting');
+    resolve(null);
     await hasStatus(page, 'short', 'Succeeded');
     expect(await desk.rows('s0', 'short')).toEqual([{ n: 2 }]);
   });

@@ -1,10 +1,12 @@
 import { count } from '../../model/problems';
 import { reachOf } from '../../model/reach';
+import { startDatabaseEarly } from '../../tables/database';
 import { EXIT, type Outcome, printProblems } from '../outcome';
 import { harmless, pad, paint } from '../terminal/text';
 import { type EngineOptions, withEngine } from '../with-engine';
 
 export function check(file: string, options: EngineOptions): Promise<Outcome> {
+  startDatabaseEarly();
   return withEngine(file, options, async (engine) => {
     const { definitions, file: workbook } = engine.project;
     const jobs = [...definitions.jobs.values()];

@@ -4,6 +4,7 @@ import type { Order } from '../../engine/jobs/order';
 import { concerns, prepare } from '../../engine/prepare';
 import type { RunListener, RunReport } from '../../model/events';
 import { count, listOf } from '../../model/problems';
+import { startDatabaseEarly } from '../../tables/database';
 import { followIntoPane, suggestResuming, sumUp, withLogs } from '../after-runs';
 import { EXIT, exitAfter, type Outcome, printProblems } from '../outcome';
 import { cancelOnSignals } from '../signals';
@@ -18,6 +19,7 @@ type Execute = (engine: Engine, orders: Order[], listener: RunListener, cancel: 
 /** Checks the workbook, has `execute` carry out the orders, and shows how that goes. */
 export function runWith(file: string, flags: RunCall, execute: Execute): Promise<Outcome> {
   const options = runOptions(flags);
+  startDatabaseEarly();
   return withEngine(file, flags, async (engine, store) => {
     const { state } = engine.project;
     const prepared = await prepare(engine, flags, options);

@@ -2,7 +2,6 @@ import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { discard } from '../../files/folders';
 import { wholeLines } from '../../files/lines';
 import { Fault } from '../../model/problems';
-import { sqlName } from '../../model/tokens/sql-renderer';
 import { QueryFault } from '../../tables/query-fault';
 import { columnNames } from '../../tables/sources/header';
 import { decimalType, type Table } from '../../tables/table';
@@ -113,8 +112,9 @@ export async function receive(
 ): Promise<Table> {
   const names = columnNames(incoming.map(({ name }, index) => ({ number: index + 1, header: name })));
   const readingsOf = (isUnusual: boolean) => incoming.map((column, index) => readingOf(column, `c${index}`, isUnusual));
-  const empties = readingsOf(false).map(({ type }, index) => `NULL::${type} AS ${sqlName(names[index] ?? '')}`);
-  const table = await tables.create(`SELECT ${empties} LIMIT 0`);
+  const table = await tables.createEmpty(
+    readingsOf(false).map(({ type }, index) => ({ name: names[index] ?? '', type })),
+  );
   const insert = async ({ path, bytes, isUnusual }: Batch) => {
     if (bytes >= BATCH_BYTES) tables.makeRoom();
     const readings = readingsOf(isUnusual);

@@ -69,7 +69,7 @@ export class Editor {
     return (sheet?.rows() ?? []).flatMap((row) => {
       const { number } = row;
       job = sheet?.name(number, 'job') || job;
-      if (!sheet || row.filled().every((column) => column === 'job' || column === 'description')) return [];
+      if (!sheet || row.isHeading()) return [];
       return {
         sheet,
         number,

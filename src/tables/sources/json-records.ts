@@ -150,13 +150,13 @@ async function streamInner(path: string, keys: string[], label: string, tables: 
   }
 }
 
+/** The setting `path` may be written as JSONPath. */
+export const plainPath = (path = ''): string => path.replace(/^\$\.?|\[\*?\]/g, '');
+
 /** Each record as JSON text, in the column `record`. */
 export async function readRecords(file: LocalFile, options: JsonOptions, tables: Tables): Promise<Table> {
   const { isLines, encoding } = options;
-  const keys = (options.path ?? '')
-    .replace(/^\$\.?|\[\*?\]/g, '')
-    .split('.')
-    .filter(Boolean);
+  const keys = plainPath(options.path).split('.').filter(Boolean);
   const [path, gauge] = [tables.scratchFile(), new JsonGauge(file.label, isLines)];
   await writeFile(path, forParser(readText(file, encoding), gauge), { signal: tables.signal });
   if (gauge.size === 0 && !isLines) throw emptySource(file.label);

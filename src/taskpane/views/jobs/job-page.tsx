@@ -7,7 +7,7 @@ import { useNavigation } from '../../navigation';
 import { ArrowRepeatAllRegular, CalendarClockRegular, EditRegular, PlayFilled, TableRegular } from '../../parts/icons';
 import { ProblemBars, reasonIn } from '../../parts/messages';
 import { Empty, MoreMenu, Page } from '../../parts/page';
-import { dotted, runSummary, StatusIcon } from '../../parts/status';
+import { dotted, runSummary, StatusIcon, statusLabel } from '../../parts/status';
 import { CancelButton } from '../history/cancel-button';
 import { Steps } from '../step-list/steps';
 import { folderOf, nextRun } from './job-words';
@@ -32,6 +32,7 @@ export function JobPage({ name }: { name: string }) {
   const run = activity?.run;
   const isBusy = run !== undefined && !isOver(run);
   const isStarting = starter.isStarting(name, run);
+  const [status, shownRun] = isStarting ? (['starting', undefined] as const) : [run?.status, run];
   const errors = overview.problems.filter((problem) => stops(problem, name));
   const canRun = starter.isReady && job.isEnabled && errors.length === 0 && !isBusy;
   const isShownAtStep = run?.steps.some(({ error }) => error && run.error?.startsWith(error.slice(0, 40)));
@@ -80,24 +81,18 @@ export function JobPage({ name }: { name: string }) {
       <ProblemBars problems={errors.slice(0, MOST_PROBLEMS)} />
       {errors.length > MOST_PROBLEMS && <Link onClick={() => jump('problems')}>See all the problems</Link>}
       <div className="with-icon" role="status">
-        {isStarting && (
+        {status && (
           <>
             <span aria-hidden className="status">
-              <StatusIcon status="starting" />
+              <StatusIcon status={status} />
             </span>
-            <span>Starting</span>
+            <span>{shownRun ? runSummary(shownRun) : statusLabel(status)}</span>
           </>
         )}
-        {run && !isStarting && (
-          <>
-            <span aria-hidden className="status">
-              <StatusIcon status={run.status} />
-            </span>
-            <span>{runSummary(run)}</span>
-            <Link className="at-end" onClick={() => open({ is: 'run', run: run.id })}>
-              Details
-            </Link>
-          </>
+        {shownRun && (
+          <Link className="at-end" onClick={() => open({ is: 'run', run: shownRun.id })}>
+            Details
+          </Link>
         )}
       </div>
       {run?.error && !isShownAtStep && <ProblemBars problems={[reasonIn(run, run.error)]} />}
